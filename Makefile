@@ -5,7 +5,7 @@ override PHOTO := $(value PHOTO)
 override DATA := $(value DATA)
 export PHOTO DATA
 
-.PHONY: serve identify test lint models android
+.PHONY: serve identify test test-full lint models android
 
 serve: .venv/installed
 	@.venv/bin/herbify serve --model="$${MODEL:-ensemble}"
@@ -15,6 +15,9 @@ identify: .venv/installed
 
 test: .venv-dev/installed
 	.venv-dev/bin/pytest
+
+test-full: .venv-dev/installed
+	.venv-dev/bin/pytest -m ""
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

@@ -13,6 +13,7 @@ setup(
             "*.json",
             "*.html",
             "*.flags",
+            "papers/*.flags",
             "static/*",
             "templates/*",
         ],

@@ -32,7 +32,7 @@ SAMPLES = (
 def showing(photo: Photo, picture: Image.Image) -> Photo:
     encoded = io.BytesIO()
     picture.save(encoded, "PNG", compress_level=1)
-    return replace(photo, image=encoded.getvalue())
+    return replace(photo, image=encoded.getvalue(), known_hash=None)
 
 
 def darkened(picture: Image.Image, random: np.random.Generator) -> Image.Image:

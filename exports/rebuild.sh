@@ -17,11 +17,11 @@ train() {
 }
 
 # Each run starts from the one before and is given more, so none has seen what it is scored on.
-train --out="$runs/untaught" --leave_out="Ficus auriculata,Syzygium jambos,Tinospora cordifolia,\
-Eclipta prostrata,Lawsonia inermis,Morinda citrifolia"
+train --out="$runs/untaught" --cnn_epochs=14 --leave_out="Ficus auriculata,Syzygium jambos,\
+Tinospora cordifolia,Eclipta prostrata,Lawsonia inermis,Morinda citrifolia"
 train --out="$runs/measured" --warm_start="$runs/untaught"
 train --out="$runs/shipped" --warm_start="$runs/measured" --train_on_test \
-  --cnn_epochs=3 --cnn_learning_rate=0.0002
+  --cnn_epochs=4 --cnn_learning_rate=0.0002
 
 cp "$runs"/shipped/export/*.tflite "$exports/"
 cp "$runs"/shipped/weights/* "$exports/weights/"

@@ -12,10 +12,13 @@ COMMANDS = {
     "identify": "name the plant in each photo",
     "serve": "run the web app and its HTTP API",
     "train": "turn folders of photos into exported models",
+    "audit": "find the faults in a folder of photos",
     "evaluate": "score a model and write its report",
     "export": "write a model as TFLite and SavedModel",
     "preprocess": "cut leaves out with PAHD",
     "recipes": "list the training recipes",
+    "search": "try a grid of settings",
+    "compare": "put runs side by side",
     "locator": "train the network that finds the plant",
 }
 
@@ -43,6 +46,9 @@ def main() -> None:
         sys.exit(f"herbify {name}: {error}")
     except ModuleNotFoundError as error:
         sys.exit(f"herbify {name}: {error}; install the `train` extra: pip install '.[train]'")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"herbify {name}: {where}{error.strerror or error}")
     except KeyboardInterrupt:
         sys.exit(130)
 

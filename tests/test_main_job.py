@@ -12,12 +12,12 @@ from drawing import drawn_leaf
 
 from herbify_tf import Identifier
 from herbify_tf.imaging.decoding import model_input
+from herbify_tf.models import networks
 from herbify_tf.models.method import whole_method
-from herbify_tf.models.networks import VARIANTS, Networks
 
 CLASSES = ["10", "2", "Neem", "aloe", "तुलसी"]
 NEW_PHOTOS = [drawn_leaf(kind, 1000 + kind) for kind in range(len(CLASSES))]
-SMALL = ["--views=2", "--cnn_epochs=1", "--cnn_size=96", "--vit_size=112", "--vit_tokens=40"]
+SMALL = ["--extra_views=1", "--cnn_epochs=1", "--cnn_size=96", "--vit_size=112", "--vit_tokens=40"]
 SMALL += ["--vit_tuned=2", "--vit_epochs=1"]
 
 
@@ -61,10 +61,10 @@ def test_identify_works_straight_after_training(trained, tmp_path):
     assert json.loads(done.stdout)["predictions"][0]["label"] == "तुलसी"
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", ["ensemble", "light"])
 def test_keras_saved_model_and_tflite_give_the_same_right_names(trained, variant):
     run, _ = trained
-    model, manifest = whole_method(Networks.load(run / "weights"), variant)
+    model, manifest = whole_method(networks.load(run / "weights"), variant)
     images = np.stack([model_input(photo, manifest.input_size) for photo in NEW_PHOTOS])
     in_keras = model(images)["probabilities"].numpy()
     assert [manifest.classes[index].label for index in in_keras.argmax(1)] == CLASSES

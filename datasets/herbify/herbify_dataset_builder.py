@@ -1,7 +1,7 @@
 """The `herbify` TFDS dataset: `tfds build datasets/herbify`. See docs/datasets.md."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from herbify_tf.data.dealing import deal
 from herbify_tf.data.loading import announce
 from herbify_tf.data.sources import find_published
 from herbify_tf.errors import HerbifyError
+from herbify_tf.runtime.overlap import overlapped, usable_cores
 
 RELEASE_COMMIT = "d8ebbd1a1301b15c27bbdb6cffd6b63862f2f8eb"
 RELEASE_PAGE = "https://github.com/Phantom-fs/Herbify-Dataset"
@@ -96,10 +97,22 @@ class Herbify(tfds.core.GeneratorBasedBuilder):
             if photos
         }
 
-    def _generate_examples(
-        self, collection: Collection, photos: Sequence[Photo]
-    ) -> Iterator[tuple[str, dict[str, Any]]]:
-        return tfds_records.records(collection, photos)
+    def _generate_examples(self, collection: Collection, photos: Sequence[Photo]) -> Any:
+        placed = tfds_records.placed(collection, photos)
+        if not self.through_beam:
+            return overlapped(tfds_records.record, placed, usable_cores())
+        import apache_beam as beam
+
+        return beam.Create(placed) | beam.Map(tfds_records.record)
+
+    def _download_and_prepare(
+        self,
+        dl_manager: tfds.download.DownloadManager,
+        download_config: tfds.download.DownloadConfig,
+    ) -> None:
+        """Beam is used when it is given options or a runner."""
+        self.through_beam = bool(download_config.beam_runner or download_config.beam_options)
+        super()._download_and_prepare(dl_manager, download_config)
 
     def _folders(self, dl_manager: tfds.download.DownloadManager) -> list[Path]:
         config = self.builder_config

@@ -20,6 +20,7 @@ SPLIT = flags.DEFINE_enum("split", None, ["shoots", "random"], "score only this 
 TEST_LIST = flags.DEFINE_string("test_list", None, "score only the photos that this file lists")
 SEED = flags.DEFINE_integer("seed", 0, "the seed of --split", lower_bound=0)
 SPECIES_TABLE = flags.DEFINE_string("species_table", None, "your table of folders and species")
+PARTS_TABLE = flags.DEFINE_string("parts_table", None, "for a model of plant parts, its table")
 OUT = flags.DEFINE_string("out", None, "a folder to write report.html and metrics.json in")
 
 
@@ -41,10 +42,11 @@ def _evaluate(report: Path | None) -> None:
     model = resolve_model(MODEL.value)
     if report:
         _make_room(report, report.with_name(METRICS_FILE))
-    table, test_list = (
-        Path(flag.value).expanduser() if flag.value else None for flag in (SPECIES_TABLE, TEST_LIST)
+    species, parts, test_list = (
+        Path(flag.value).expanduser() if flag.value else None
+        for flag in (SPECIES_TABLE, PARTS_TABLE, TEST_LIST)
     )
-    collection = read_collection(DATA.value, table)
+    collection = read_collection(DATA.value, species, parts)
     for line in collection.mapping:
         print(printable(line), file=sys.stderr)
     wanted = select(collection, SPLIT.value, test_list, SEED.value)

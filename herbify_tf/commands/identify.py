@@ -45,7 +45,10 @@ def main(argv: list[str]) -> int:
 
     write = printing.as_json if JSON.value else printing.as_csv if CSV.value else printing.as_text
     with plain_output("utf-8" if CSV.value else None):
-        results = _results(Identifier(MODEL.value, THREADS.value), argv[1:])
+        identifier = Identifier(MODEL.value, THREADS.value)
+        if EXPLAIN.value and not identifier.manifest.evidence_size:
+            raise HerbifyError(f"{MODEL.value}: its recipe gives no map of evidence for --explain")
+        results = _results(identifier, argv[1:])
         if EXPLAIN.value:
             from herbify_tf.imaging.saving import PictureFolder
             from herbify_tf.runtime.explain import with_explanation

@@ -13,7 +13,7 @@ LEAVES = flags.DEFINE_list("leaves", None, "Class folders of single leaves.", re
 PLANTS = flags.DEFINE_list("plants", [], "Class folders of whole plants.")
 OUT = flags.DEFINE_string("out", None, "The weights file to write.", required=True)
 TEST_LIST = flags.DEFINE_string("test_list", None, "A file naming photos to keep out.")
-STEPS = flags.DEFINE_integer("steps", 600, "Batches to train on.", lower_bound=1)
+STEPS = flags.DEFINE_integer("steps", 800, "Batches to train on.", lower_bound=1)
 SEED = flags.DEFINE_integer("seed", 0, "Seed of the split and of training.")
 
 

@@ -5,6 +5,7 @@ import os
 os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"  # It would go online at import.
 
 import albumentations as A
+import cv2
 
 
 def photographic(seed: int) -> A.Compose:
@@ -26,6 +27,30 @@ def photographic(seed: int) -> A.Compose:
         ],
         seed=seed,
     )
+
+
+def photometric(seed: int) -> A.Compose:
+    """The Herbify paper's list."""
+    return A.Compose(
+        [
+            A.D4(),
+            A.RandomBrightnessContrast(),
+            A.RandomToneCurve(p=0.3),
+            A.RandomGamma(p=0.3),
+            A.Blur(p=0.2),
+            A.OneOf([A.ISONoise(), A.GaussNoise((0.01, 0.05))], p=0.3),
+        ],
+        seed=seed,
+    )
+
+
+def turns(seed: int) -> A.Compose:
+    """Flips, a slight turn and a slight zoom."""
+    pose = A.Affine(scale=(1, 1.2), rotate=(-10, 10), border_mode=cv2.BORDER_REPLICATE, p=1)
+    return A.Compose([A.HorizontalFlip(), A.VerticalFlip(), pose], seed=seed)
+
+
+KINDS = {"field": photographic, "photometric": photometric, "turns": turns}
 
 
 def any_colour(seed: int) -> A.Compose:

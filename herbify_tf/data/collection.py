@@ -1,23 +1,21 @@
 """Reads folders into labelled photos, grouped by shoot but not yet split."""
 
-import os
 import re
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tqdm import tqdm
-
+from herbify_tf.data.cache import Cache
 from herbify_tf.data.dataset import Photo
-from herbify_tf.data.fingerprints import Fingerprint, fingerprint
+from herbify_tf.data.fingerprints import Fingerprint, fingerprints
 from herbify_tf.data.shoots import find_duplicates, find_shoots
 from herbify_tf.data.sources import ClassFolder, find_class_folders
 from herbify_tf.errors import HerbifyError
 from herbify_tf.imaging.decoding import PhotoError
-from herbify_tf.species.catalogue import catalogue
+from herbify_tf.species.catalogue import catalogue, fold
 from herbify_tf.species.facts import Species
-from herbify_tf.species.matching import Match, match_folders, unused_rows
+from herbify_tf.species.matching import Folder, Match, match_folders, unused_rows
 from herbify_tf.species.user_table import read_species_table
 
 
@@ -42,11 +40,19 @@ class Collection:
     notes: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     """Keys of the photos that were found but cannot be used."""
+    broken: tuple[tuple[Path, str], ...] = ()
+    """The files that could not be read, and why."""
 
 
-def collect(roots: Sequence[Path], species_table: Path | None = None) -> Collection:
+def collect(
+    roots: Sequence[Path],
+    species_table: Path | None = None,
+    cache: Cache | None = None,
+    flat: bool = False,
+) -> Collection:
+    """With `flat`, a folder that holds photos but no class folders is itself one class."""
     table = read_species_table(species_table) if species_table else ()
-    found, notes = find_class_folders(roots)
+    found, notes = find_class_folders(roots, flat)
     keep_classes = all(
         one.source == found[0].source
         and one.source.published
@@ -54,7 +60,11 @@ def collect(roots: Sequence[Path], species_table: Path | None = None) -> Collect
         for one in found
     )
     folders = found if keep_classes else [_without_strays(one, notes) for one in found]
-    prints = _fingerprints(folders, notes)
+    keys = {path: folder.key(path) for folder in folders for path in folder.photos}
+    read = fingerprints(list(keys), cache)
+    prints = {path: x for path, x in read.items() if isinstance(x, Fingerprint)}
+    broken = tuple((path, x.reason) for path, x in read.items() if isinstance(x, PhotoError))
+    notes += [f"Left out {keys[path]}: {reason}." for path, reason in broken]
     folders = [replace(one, photos=tuple(filter(prints.get, one.photos))) for one in folders]
     notes += [
         f"Left out {one.key(one.path)}: no usable photo." for one in folders if not one.photos
@@ -65,7 +75,7 @@ def collect(roots: Sequence[Path], species_table: Path | None = None) -> Collect
 
     identities = [one.identity for one in folders]
     matches = match_folders(identities, table, keep_classes)
-    notes += unused_rows(identities, table)
+    notes += [*unused_rows(identities, table), *_spellings(identities)]
     classes = tuple(sorted({match.species for match in matches}, key=lambda one: one.label))
     labels = {species: index for index, species in enumerate(classes)}
     return Collection(
@@ -74,6 +84,7 @@ def collect(roots: Sequence[Path], species_table: Path | None = None) -> Collect
         tuple(map(_describe, folders, matches)),
         tuple(notes),
         tuple(one.key(path) for one in found for path in one.photos if path not in prints),
+        broken,
     )
 
 
@@ -87,23 +98,12 @@ def _without_strays(folder: ClassFolder, notes: list[str]) -> ClassFolder:
     return replace(folder, photos=kept)
 
 
-def _fingerprints(folders: Sequence[ClassFolder], notes: list[str]) -> dict[Path, Fingerprint]:
-    def attempt(path: Path) -> Fingerprint | str:
-        try:
-            return fingerprint(path)
-        except PhotoError as error:
-            return error.reason
-
-    keys = {path: folder.key(path) for folder in folders for path in folder.photos}
-    prints = {}
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        results = tqdm(pool.map(attempt, keys), "Reading photos", len(keys), False, disable=None)
-        for path, result in zip(keys, results, strict=True):
-            if isinstance(result, str):
-                notes.append(f"Left out {keys[path]}: {result}.")
-            else:
-                prints[path] = result
-    return prints
+def _spellings(folders: Sequence[Folder]) -> Iterator[str]:
+    spellings: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for folder in folders:
+        spellings[folder.source, fold(folder.name)].add(folder.name)
+    for names in (each for each in spellings.values() if len(each) > 1):
+        yield f"One class, though spelled differently: {', '.join(map(repr, sorted(names)))}."
 
 
 def _entries(
@@ -116,7 +116,7 @@ def _entries(
         copies = originals[start : start + len(folder.photos)]
         shoots = find_shoots([prints[path] for path in folder.photos], copies)
         for path, shoot, original in zip(folder.photos, shoots, copies, strict=True):
-            photo = Photo(folder.key(path), path, label, start + shoot)
+            photo = Photo(folder.key(path), path, label, start + shoot, prints[path].sha256)
             entries.append(Entry(photo, folder.key(folder.path), original, folder.side))
     return tuple(entries)
 

@@ -1,9 +1,22 @@
 """Labelled photos, split three ways."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from herbify_tf.errors import HerbifyError
 from herbify_tf.species.facts import Species
+
+
+def content_hash(image: Path | bytes) -> str:
+    return hashlib.sha256(_content(image)).hexdigest()
+
+
+def _content(image: Path | bytes) -> bytes:
+    try:
+        return image if isinstance(image, bytes) else image.read_bytes()
+    except OSError as error:
+        raise HerbifyError(f"{error.filename}: {error.strerror}") from error
 
 
 @dataclass(frozen=True)
@@ -14,6 +27,18 @@ class Photo:
     label: int
     """An index into `Dataset.classes`."""
     shoot: int
+    known_hash: str | None = field(default=None, compare=False)
+
+    @property
+    def sha256(self) -> str:
+        return self.known_hash or content_hash(self.image)
+
+    def read(self) -> bytes:
+        """The file as it was when the dataset was read; never an edit under the old hash."""
+        content = _content(self.image)
+        if self.known_hash not in (None, content_hash(content)):
+            raise HerbifyError(f"{self.key}: changed during the run; give the command again")
+        return content
 
 
 @dataclass(frozen=True)

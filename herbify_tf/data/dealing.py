@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from herbify_tf.data.cache import Cache
 from herbify_tf.data.collection import Collection
 from herbify_tf.data.dataset import Dataset
+from herbify_tf.data.keeping import as_before
 from herbify_tf.data.listed_photos import read_test_list
 from herbify_tf.data.splitting import SIDES, split_at_random, split_by_shoots
 from herbify_tf.errors import HerbifyError
@@ -15,12 +18,21 @@ TINY = 10
 
 
 def deal(
-    collection: Collection, split: str = "shoots", test_list: Path | None = None, seed: int = 0
+    collection: Collection,
+    split: str = "shoots",
+    test_list: Path | None = None,
+    seed: int = 0,
+    cache: Cache | None = None,
 ) -> Dataset:
     if split not in METHODS:
         raise HerbifyError(f"split {split!r} is not one of {', '.join(METHODS)}")
     test, notes = read_test_list(test_list, collection) if test_list else (None, [])
     dealt = METHODS[split](collection.entries, seed, test)
+    if cache and not test_list and not any(entry.given_side for entry in collection.entries):
+        sides = tuple(as_before(collection.entries, dealt.sides, cache, split, seed))
+        if sides != dealt.sides:
+            notes.append("Photos that an earlier run had split were kept on their sides.")
+        dealt = replace(dealt, sides=sides)
     placed = list(zip(collection.entries, dealt.sides, strict=True))
     train, validation, tested = (
         tuple(entry.photo for entry, side in placed if side == wanted) for wanted in SIDES

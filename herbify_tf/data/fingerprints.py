@@ -1,7 +1,8 @@
 """The little that splitting needs to know of a photo, taken in one cheap pass."""
 
-import hashlib
+import io
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,8 +10,12 @@ from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image
+from tqdm import tqdm
 
-from herbify_tf.imaging.decoding import decode
+from herbify_tf.data.cache import Cache
+from herbify_tf.data.dataset import content_hash
+from herbify_tf.imaging.decoding import PhotoError, decode, photo_size
+from herbify_tf.runtime.overlap import overlapped, usable_cores
 
 SIDE = 16
 _TIME_IN_NAME = re.compile(r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)[_ T-]?(\d\d)[.-]?(\d\d)[.-]?(\d\d)")
@@ -22,25 +27,63 @@ class Fingerprint:
     """uint8 [SIDE, SIDE, 3]."""
     taken: float | None
     """Seconds on the camera's clock. Only differences mean anything."""
+    sha256: str | None = None
 
 
-def fingerprint(path: Path) -> Fingerprint:
-    """Raises `PhotoError` for a photo that cannot be read."""
-    small = decode(path, at_least=4 * SIDE).resize((SIDE, SIDE), Image.Resampling.BOX)
-    return Fingerprint(np.asarray(small), _capture_time(path))
+def fingerprints(
+    paths: Sequence[Path], cache: Cache | None = None
+) -> dict[Path, Fingerprint | PhotoError]:
+    """Only photos that the cache has not met are decoded."""
+    found: dict[Path, Fingerprint | PhotoError] = {}
+
+    def attempt(path: Path) -> tuple[str, bytes] | None:
+        try:
+            found[path], new = _fingerprint(path, cache)
+        except PhotoError as error:
+            found[path], new = error, None
+        return new
+
+    done = overlapped(attempt, paths, min(8, usable_cores()))
+    new = list(filter(None, tqdm(done, "Reading photos", len(paths), False, disable=None)))
+    if cache:
+        cache.write(new)
+        cache.missing(_key(x.sha256) for x in found.values() if isinstance(x, Fingerprint))
+    return {path: found[path] for path in paths}
 
 
-def content_hash(image: Path | bytes) -> str:
-    """The SHA-256 of a photo's file."""
-    return hashlib.sha256(image if isinstance(image, bytes) else image.read_bytes()).hexdigest()
+def _key(sha256: str | None) -> str:
+    return f"fingerprint/{sha256}"
 
 
-def _capture_time(path: Path) -> float | None:
-    """From EXIF or, as publishers and messengers strip that, from a phone's file name."""
-    stamp = ""
+def _fingerprint(path: Path, cache: Cache | None) -> tuple[Fingerprint, tuple[str, bytes] | None]:
+    """Also gives the cache's entry, if it is new."""
+    photo_size(path)  # Whatever is no photo is refused before it is read whole.
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise PhotoError(str(error.strerror).lower(), str(path)) from error
+    sha256 = content_hash(content)
+    key = _key(sha256)
+    known = cache.get(key) if cache else None
+    record = known or _thumbnail(content) + _exif_time(content).encode(errors="replace")
+    thumbnail = np.frombuffer(record, np.uint8, 3 * SIDE**2).reshape(SIDE, SIDE, 3)
+    taken = _capture_time(record[thumbnail.size :].decode(), path)
+    return Fingerprint(thumbnail, taken, sha256), None if known else (key, record)
+
+
+def _thumbnail(content: bytes) -> bytes:
+    return decode(content, at_least=4 * SIDE).resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()
+
+
+def _exif_time(content: bytes) -> str:
     # The decoder has accepted the pixels; damaged EXIF must not lose the photo.
-    with suppress(Exception), Image.open(path) as image:
-        stamp = str(image.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal])
+    with suppress(Exception), Image.open(io.BytesIO(content)) as image:
+        return str(image.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal])
+    return ""
+
+
+def _capture_time(stamp: str, path: Path) -> float | None:
+    """From EXIF or, as publishers and messengers strip that, from a phone's file name."""
     for text in (stamp.replace(":", ""), path.stem):
         if found := _TIME_IN_NAME.search(text):
             with suppress(ValueError):

@@ -5,9 +5,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from herbify_tf.data.archives import unpacked
+from herbify_tf.data.cache import Cache
 from herbify_tf.data.collection import Collection, collect
 from herbify_tf.data.dataset import Dataset
 from herbify_tf.data.dealing import deal
+from herbify_tf.data.plant_parts import by_part
 from herbify_tf.errors import HerbifyError
 from herbify_tf.runtime.terminal import printable
 
@@ -20,10 +23,15 @@ def load_dataset(
     test_list: Path | None = None,
     seed: int = 0,
     species_table: Path | None = None,
+    parts_table: Path | None = None,
+    cache: Cache | None = None,
 ) -> Dataset:
-    """Reads and splits folders of class folders, or one built TFDS dataset (`herbify/deepherb`)."""
-    collection = read_collection(data, species_table)
-    dataset = deal(collection, split, test_list, seed)
+    """Reads and splits folders of class folders, or one built TFDS dataset (`herbify/deepherb`).
+
+    With a `cache`, photos stay on the side that they had before.
+    """
+    collection = read_collection(data, species_table, parts_table, cache)
+    dataset = deal(collection, split, test_list, seed, cache)
     announce(collection, dataset)
     return dataset
 
@@ -38,8 +46,18 @@ def announce(collection: Collection, dataset: Dataset) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def read_collection(data: Sequence[str], species_table: Path | None = None) -> Collection:
+def read_collection(
+    data: Sequence[str],
+    species_table: Path | None = None,
+    parts_table: Path | None = None,
+    cache: Cache | None = None,
+) -> Collection:
     """The labelled photos, unsplit."""
+    collection = _read(data, species_table, cache)
+    return by_part(collection, parts_table) if parts_table else collection
+
+
+def _read(data: Sequence[str], species_table: Path | None, cache: Cache | None) -> Collection:
     folders = [Path(name).expanduser() for name in data if name]
     if not folders:
         raise HerbifyError("no data given: name a folder that holds one folder for each class")
@@ -49,7 +67,9 @@ def read_collection(data: Sequence[str], species_table: Path | None = None) -> C
         from herbify_tf.data.tfds_records import read_built
 
         return read_built(name[1])
-    for folder in folders:
-        if folder.is_file():
-            raise HerbifyError(f"{folder}: not a folder; if it is an archive, unpack it first")
-    return collect(folders, species_table)
+    return collect([opened(folder, cache) for folder in folders], species_table, cache)
+
+
+def opened(path: Path, cache: Cache | None) -> Path:
+    """The folder itself, or the one that a zip file unpacks to."""
+    return unpacked(path, cache or Cache()) if path.is_file() else path

@@ -51,7 +51,9 @@ def find_published(folder: Path, depth: int = _SEARCH_DEPTH) -> Iterator[Source]
             yield from find_published(child, depth - 1)
 
 
-def find_class_folders(folders: Sequence[Path]) -> tuple[list[ClassFolder], list[str]]:
+def find_class_folders(
+    folders: Sequence[Path], flat: bool = False
+) -> tuple[list[ClassFolder], list[str]]:
     """Every class folder that holds photos, and notes on the photos that lie in none."""
     found: list[ClassFolder] = []
     notes = []
@@ -64,6 +66,9 @@ def find_class_folders(folders: Sequence[Path]) -> tuple[list[ClassFolder], list
                 taken = {one.name for one in sources.values()}
                 sources[source.root] = replace(source, name=_unique(source.name, taken))
             inside += _class_folders(sources[source.root], photos)
+        if flat and photos and not inside:
+            source = Source(_as_unicode(folder.parent.name), folder.parent)
+            inside = [ClassFolder(source, folder, tuple(photos), None)]
         if not inside:
             raise HerbifyError(f"{folder}: found no class folders; expected FOLDER/CLASS/photo.jpg")
         used = {photo for one in inside for photo in one.photos}

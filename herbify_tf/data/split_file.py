@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from herbify_tf.data.dataset import Dataset
-from herbify_tf.data.fingerprints import content_hash
 from herbify_tf.errors import HerbifyError
+from herbify_tf.whole_files import replacing
 
 _FORMAT = ["# herbify split, format 1"]
 _COLUMNS = ["key", "label", "shoot", "split", "sha256"]
@@ -24,15 +24,26 @@ class SplitRow:
     """`content_hash` of the photo, which finds it again after a move or a new name."""
 
 
-def write_split(dataset: Dataset, path: Path) -> None:
+def split_rows(dataset: Dataset) -> tuple[SplitRow, ...]:
     sides = {"train": dataset.train, "validation": dataset.validation, "test": dataset.test}
-    with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+    return tuple(
+        SplitRow(photo.key, dataset.classes[photo.label].label, photo.shoot, side, photo.sha256)
+        for side, photos in sides.items()
+        for photo in photos
+    )
+
+
+def write_split(dataset: Dataset, path: Path) -> None:
+    with (
+        replacing(path) as unfinished,
+        unfinished.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+    ):
         writer = csv.writer(file, "excel-tab")
         writer.writerows([_FORMAT, _COLUMNS])
-        for side, photos in sides.items():
-            for photo in photos:
-                names = map(_as_text, (photo.key, dataset.classes[photo.label].label))
-                writer.writerow([*names, photo.shoot, side, content_hash(photo.image)])
+        for row in split_rows(dataset):
+            writer.writerow(
+                [*map(_as_text, (row.key, row.label)), row.shoot, row.split, row.sha256]
+            )
 
 
 def read_split(path: Path) -> tuple[SplitRow, ...]:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -51,23 +51,24 @@ def metadata(collection: Collection, dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def records(
-    collection: Collection, photos: Sequence[Photo]
-) -> Iterator[tuple[str, dict[str, Any]]]:
+def placed(collection: Collection, photos: Sequence[Photo]) -> list[tuple[int, Entry]]:
     keys = {photo.key for photo in photos}
-    for position, entry in enumerate(collection.entries):
-        if (photo := entry.photo).key in keys:
-            record = {
-                "image": _plain_jpeg(photo.image),
-                "label": photo.label,
-                "key": photo.key,
-                "shoot": photo.shoot,
-                "position": position,
-                "folder": entry.folder,
-                "original": entry.original,
-                "given_side": entry.given_side or "",
-            }
-            yield photo.key, record
+    return [pair for pair in enumerate(collection.entries) if pair[1].photo.key in keys]
+
+
+def record(position_and_entry: tuple[int, Entry]) -> tuple[str, dict[str, Any]]:
+    position, entry = position_and_entry
+    photo = entry.photo
+    return photo.key, {
+        "image": _plain_jpeg(photo.read()),
+        "label": photo.label,
+        "key": photo.key,
+        "shoot": photo.shoot,
+        "position": position,
+        "folder": entry.folder,
+        "original": entry.original,
+        "given_side": entry.given_side or "",
+    }
 
 
 def read_built(config: str | None) -> Collection:
@@ -101,14 +102,13 @@ def _entry(record: dict[str, Any]) -> Entry:
     return Entry(photo, record["folder"].decode(), int(record["original"]), side)
 
 
-def _plain_jpeg(image: Path | bytes) -> bytes:
+def _plain_jpeg(original: bytes) -> bytes:
     """The photo in a form that TensorFlow, which knows no EXIF, profile or HEIC, reads right."""
-    original = image if isinstance(image, bytes) else image.read_bytes()
-    upright = decode(image, at_least=MAX_SIDE)
     with Image.open(io.BytesIO(original)) as stored:
         plain = (stored.format, stored.mode) == ("JPEG", "RGB") and max(stored.size) <= MAX_SIDE
         if plain and not {"exif", "xmp", "icc_profile"} & stored.info.keys():
             return original
+    upright = decode(original, at_least=MAX_SIDE)
     upright.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
     encoded = io.BytesIO()
     upright.save(encoded, "JPEG", quality=95)

@@ -15,9 +15,7 @@ def window(box: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarra
         angle = rng.uniform(-0.6, 0.6) if rng.random() < 0.6 else 0.0
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         stretch = np.exp(rng.uniform(-0.22, 0.22) * np.array([1, -1]))
-        # A wide box holds a whole plant, which a stranger may photograph from much closer.
-        closest = 0.5 if right - left > 0.85 else 0.8
-        zoom = rng.uniform(closest if rng.random() < 0.4 else 0.88, 1.12)
+        zoom = rng.uniform(0.65 if rng.random() < 0.35 else 0.88, 1.2)
         centre += axes @ rng.uniform(-1, 1, 2) * (0.04 + max(0.9 - zoom, 0) / 3)
         axes = axes @ np.diag(stretch) @ turn * zoom
     return np.column_stack([axes, centre - axes.sum(1) / 2])

@@ -1,7 +1,5 @@
 """What the report draws: training curves, the confusion matrix and the worst mistakes."""
 
-import base64
-import io
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,9 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from herbify_tf.data.dataset import Photo
+from herbify_tf.evaluation.pages import thumbnail
 from herbify_tf.evaluation.scoring import Scored
-from herbify_tf.imaging.decoding import decode
 
 MISTAKES_SHOWN = 24
 THUMBNAIL = 280
@@ -101,7 +98,7 @@ def worst_mistakes(scored: Scored) -> list[Mistake]:
     return [
         Mistake(
             key=scored.photos[i].key,
-            picture=_thumbnail(scored.photos[i]),
+            picture=thumbnail(scored.photos[i].image, THUMBNAIL),
             truth=scored.species[i].label,
             answer=scored.classes[predicted[i]].label,
             confidence=float(confidence[i]),
@@ -111,12 +108,3 @@ def worst_mistakes(scored: Scored) -> list[Mistake]:
         )
         for i in ranked[:MISTAKES_SHOWN]
     ]
-
-
-def _thumbnail(photo: Photo) -> str:
-    picture = decode(photo.image, at_least=THUMBNAIL)
-    picture.thumbnail((THUMBNAIL, THUMBNAIL))
-    encoded = io.BytesIO()
-    # Reports get passed around: the photo's own comment stays behind, like its EXIF.
-    picture.save(encoded, "JPEG", quality=80, comment=b"")
-    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()

@@ -7,7 +7,6 @@ from pathlib import Path
 from herbify_tf.data.collection import Collection, Entry
 from herbify_tf.data.dataset import Photo
 from herbify_tf.data.dealing import deal
-from herbify_tf.data.fingerprints import content_hash
 from herbify_tf.data.listed_photos import read_test_list
 from herbify_tf.data.split_file import read_split
 from herbify_tf.errors import HerbifyError
@@ -56,7 +55,7 @@ def held_out(model: Path, wanted: Sequence[Photo], loaded: Sequence[Entry]) -> S
         return Selection(tuple(wanted), (UNCHECKED,))
     used = [row for row in read_split(record) if row.split != "test"]
     hashes, keys = {row.sha256 for row in used}, {row.key for row in used}
-    originals = {entry.original for entry in loaded if content_hash(entry.photo.image) in hashes}
+    originals = {entry.original for entry in loaded if entry.photo.sha256 in hashes}
     duplicates = {entry.photo.key for entry in loaded if entry.original in originals}
     seen = duplicates | keys
     new = tuple(photo for photo in wanted if photo.key not in seen)

@@ -1,16 +1,14 @@
 """One HTML page that needs no other file, and the same scores as JSON."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-import jinja2
-
 from herbify_tf.evaluation import figures
-from herbify_tf.evaluation.intervals import percent
 from herbify_tf.evaluation.metrics import TITLES, summarise
+from herbify_tf.evaluation.pages import write_page
 from herbify_tf.evaluation.scoring import Scored
+from herbify_tf.whole_files import write_json
 
 METRICS_FILE = "metrics.json"
 METRICS_FORMAT = 1
@@ -24,15 +22,9 @@ def write_report(
 ) -> None:
     """Writes the page at `path` and `metrics.json` beside it."""
     summaries = {variant: summarise(scored) for variant, scored in scored_by_variant.items()}
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("herbify_tf.evaluation"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["percent"] = percent
-    page = templates.get_template("report.html").render(
+    write_page(
+        path,
+        "report.html",
         summaries=summaries,
         titles=TITLES,
         notes=notes,
@@ -45,6 +37,4 @@ def write_report(
         "notes": list(notes),
         "variants": {variant: asdict(summary) for variant, summary in summaries.items()},
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8", errors="replace")
-    path.with_name(METRICS_FILE).write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
+    write_json(path.with_name(METRICS_FILE), metrics)

@@ -10,6 +10,7 @@ from herbify_tf.data.dataset import Photo
 from herbify_tf.errors import HerbifyError
 from herbify_tf.imaging.decoding import model_input
 from herbify_tf.runtime.litert import LiteRtBackend
+from herbify_tf.runtime.overlap import default_threads, overlapped
 from herbify_tf.species.facts import Species
 
 UNTAUGHT = -1
@@ -87,8 +88,12 @@ def score(model: Path, photos: Sequence[Photo], classes: Sequence[Species]) -> S
     manifest = backend.manifest
     matches = [matching_classes(species, manifest.classes) for species in classes]
     truth, probabilities, status, cautioned = [], [], [], []
-    for photo in photos:
-        answer = backend.run(model_input(photo.image, manifest.input_size))
+    answers = overlapped(
+        lambda photo: backend.run(model_input(photo.image, manifest.input_size)),
+        photos,
+        default_threads(),
+    )
+    for photo, answer in zip(photos, answers, strict=True):
         truth.append(
             max(matches[photo.label], key=answer.probabilities.__getitem__, default=UNTAUGHT)
         )

@@ -1,7 +1,6 @@
 """Writes a variant as SavedModel and TFLite, and checks what was written on validation photos."""
 
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,15 +14,18 @@ from herbify_tf.export.saved_model import write_saved_model
 from herbify_tf.export.tflite import convert, quantise
 from herbify_tf.imaging.decoding import model_input
 from herbify_tf.models.method import whole_method
-from herbify_tf.models.networks import Networks
-from herbify_tf.runtime.manifest import INPUT, OUTPUTS
+from herbify_tf.models.networks import Trained
+from herbify_tf.runtime.backend import model_inputs
+from herbify_tf.runtime.manifest import OUTPUTS, Manifest
+from herbify_tf.whole_files import replacing
 
 # The light model has no large dense layer to gain from int8, and so runs on older phones' TFLite.
 PRECISIONS = {"ensemble": ("int8", "float16", "float32"), "light": ("float16", "float32")}
-BATCH = 8
+BATCH = 4
+MOST_CHECKED = 300
 
 
-def export_saved_model(networks: Networks, variant: str, out: Path) -> Path:
+def export_saved_model(networks: Trained, variant: str, out: Path) -> Path:
     """Adds the next version, which a running TF Serving then changes to."""
     base = out / "saved_model" / variant
     versions = [int(path.name) for path in base.glob("*") if path.name.isdecimal()]
@@ -32,14 +34,14 @@ def export_saved_model(networks: Networks, variant: str, out: Path) -> Path:
     return folder
 
 
-def export(networks: Networks, variant: str, out: Path, validation: Sequence[Photo]) -> str:
+def export(networks: Trained, variant: str, out: Path, validation: Sequence[Photo]) -> str:
     """Returns the TFLite file's precision: without photos, the one they chose before."""
     saved = export_saved_model(networks, variant, out)
     model, manifest = whole_method(networks, variant)
     flatbuffer = convert(model, OUTPUTS)
     target = out / f"{variant}.tflite"
-    with tempfile.TemporaryDirectory(dir=out, prefix=".writing-") as scratch:
-        candidate = Path(scratch, target.name)
+    validation = validation[:: 1 + len(validation) // MOST_CHECKED]
+    with replacing(target) as candidate:
 
         def write(precision: str) -> None:
             candidate.write_bytes(with_metadata(quantise(flatbuffer, precision), manifest))
@@ -49,12 +51,17 @@ def export(networks: Networks, variant: str, out: Path, validation: Sequence[Pho
             return int(score(candidate, validation, networks.classes).right.sum())
 
         if validation:
-            reference = _right_in_saved_model(saved, validation, manifest.input_size)
+            reference = _right_in_saved_model(saved, validation, manifest)
             _say(f"{saved}: {reference} of {len(validation)} validation photos right")
             precision = lowest_precision(PRECISIONS[variant], right_at, reference, len(validation))
         else:
             write(precision := networks.precision[variant])
-        candidate.replace(target)
+    if manifest.preparations:
+        names = ", ".join(each.name for each in manifest.preparations)
+        _say(
+            f"This recipe's preprocessing cannot go into the graph, whose input is {names}. "
+            "`herbify identify` and `herbify serve` apply it; TF Serving and phones cannot."
+        )
     _say(f"{target}: {precision}, {target.stat().st_size / 1e6:.1f} MB")
     return precision
 
@@ -73,13 +80,16 @@ def lowest_precision(
     return precision
 
 
-def _right_in_saved_model(folder: Path, photos: Sequence[Photo], size: int) -> int:
+def _right_in_saved_model(folder: Path, photos: Sequence[Photo], manifest: Manifest) -> int:
     loaded = tf.saved_model.load(str(folder))
+    serve = loaded.signatures["serving_default"]
     right = 0
     for start in range(0, len(photos), BATCH):
         batch = photos[start : start + BATCH]
-        images = np.stack([model_input(photo.image, size) for photo in batch])
-        answers = loaded.signatures["serving_default"](**{INPUT: images})["probabilities"]
+        given = [model_inputs(model_input(x.image, manifest.input_size), manifest) for x in batch]
+        names = serve.structured_input_signature[1]
+        answers = serve(**{name: np.stack([x[name] for x in given]) for name in names})
+        answers = answers["probabilities"]
         right += int(np.sum(np.argmax(answers, 1) == [photo.label for photo in batch]))
     return right
 

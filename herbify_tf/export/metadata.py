@@ -34,13 +34,9 @@ _Table = dict[int, "int | str | _Table | list[_Table]"]
 def with_metadata(flatbuffer: bytes, manifest: Manifest) -> bytes:
     """The finished file. The flatbuffer's outputs must already be in the order of `OUTPUTS`."""
     model = schema.ModelT.InitFromPackedBuf(flatbuffer)
-    builder = flatbuffers.Builder()
-    builder.Finish(_write(builder, _model_metadata(manifest)), b"M001")
-    model.buffers.append(schema.BufferT(data=np.frombuffer(builder.Output(), np.uint8)))
-    model.metadata = [
-        *(entry for entry in model.metadata or () if entry.name != b"TFLITE_METADATA"),
-        schema.MetadataT(name="TFLITE_METADATA", buffer=len(model.buffers) - 1),
-    ]
+    # Without the standard metadata, no library takes a prepared input for a photo.
+    if not manifest.preparations:
+        _describe(model, manifest)
     builder = _AligningBuilder(len(flatbuffer) + 2**16)
     builder.Finish(model.Pack(builder), b"TFL3")
 
@@ -52,6 +48,16 @@ def with_metadata(flatbuffer: bytes, manifest: Manifest) -> bytes:
         archive.writestr(zipfile.ZipInfo(LABELS), labels)
         archive.writestr(zipfile.ZipInfo(FILE_NAME), manifest.to_json())
     return file.getvalue()
+
+
+def _describe(model: schema.ModelT, manifest: Manifest) -> None:
+    builder = flatbuffers.Builder()
+    builder.Finish(_write(builder, _model_metadata(manifest)), b"M001")
+    model.buffers.append(schema.BufferT(data=np.frombuffer(builder.Output(), np.uint8)))
+    model.metadata = [
+        *(entry for entry in model.metadata or () if entry.name != b"TFLITE_METADATA"),
+        schema.MetadataT(name="TFLITE_METADATA", buffer=len(model.buffers) - 1),
+    ]
 
 
 class _AligningBuilder(flatbuffers.Builder):

@@ -9,6 +9,7 @@ from herbify_tf.errors import HerbifyError
 from herbify_tf.export.signatures import signatures
 from herbify_tf.export.warmup import write_warmup
 from herbify_tf.runtime.manifest import Manifest
+from herbify_tf.whole_files import UNFINISHED
 
 
 def write_saved_model(model: keras.Model, manifest: Manifest, folder: Path) -> None:
@@ -20,10 +21,10 @@ def write_saved_model(model: keras.Model, manifest: Manifest, folder: Path) -> N
     archive.track(model)
     served = signatures(model, manifest)
     for signature in served:
-        archive.add_endpoint(signature.name, signature.function, [signature.input])
+        archive.add_endpoint(signature.name, signature.function, signature.inputs)
     folder.parent.mkdir(parents=True, exist_ok=True)
     # TF Serving loads a numbered folder as soon as it appears, so it must appear complete.
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".writing-") as scratch:
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=UNFINISHED) as scratch:
         staged = Path(scratch, folder.name)
         archive.write_out(str(staged), verbose=False)
         write_warmup(staged, manifest.variant, served)

@@ -16,16 +16,37 @@ Tensors = dict[str, tf.Tensor]
 @dataclass(frozen=True)
 class Signature:
     name: str
-    function: Callable[[tf.Tensor], Tensors]
-    input: tf.TensorSpec
-    example: tf.Tensor
-    """A batch of one, to warm the signature up with."""
+    function: Callable[..., Tensors]
+    inputs: list[tf.TensorSpec]
+    examples: list[tf.Tensor]
+    """A batch of one for each input, to warm the signature up with."""
 
 
 def signatures(model: keras.Model, manifest: Manifest) -> list[Signature]:
+    text = manifest.to_json()
+    describe = _of_strings("manifest", lambda x: {"manifest": tf.fill(tf.shape(x), text)}, b"")
+    return [*(_prepared if manifest.preparations else _plain)(model, manifest), describe]
+
+
+def _of_strings(name: str, function: Callable, example: bytes) -> Signature:
+    spec = tf.TensorSpec((None,), tf.string, name)
+    return Signature(name, function, [spec], [tf.constant([example])])
+
+
+def _prepared(model: keras.Model, manifest: Manifest) -> list[Signature]:
+    """No signature takes a photo, so none can be given one that was not prepared."""
+    specs = [tf.TensorSpec(x.shape, x.dtype, name) for name, x in model.input.items()]
+
+    def run(*inputs: tf.Tensor) -> Tensors:
+        return model(dict(zip(model.input, inputs, strict=True)), training=False)
+
+    examples = [tf.zeros((1, *spec.shape[1:]), spec.dtype) for spec in specs]
+    return [Signature("serving_default", run, specs, examples)]
+
+
+def _plain(model: keras.Model, manifest: Manifest) -> list[Signature]:
     shape = (manifest.input_size, manifest.input_size, 3)
     image = tf.TensorSpec((None, *shape), tf.uint8, INPUT)
-    text = manifest.to_json()
 
     @tf.function(input_signature=[image])
     def from_tensor(image: tf.Tensor) -> Tensors:
@@ -35,7 +56,7 @@ def signatures(model: keras.Model, manifest: Manifest) -> list[Signature]:
     def from_pixels(pixels: tf.Tensor) -> Tensors:
         # In base64 the pixels are a third of their size as JSON numbers, and need no parsing.
         outputs = from_tensor(tf.reshape(tf.io.decode_raw(pixels, tf.uint8), (-1, *shape)))
-        digest = hashlib.sha256(text.encode()).hexdigest()
+        digest = hashlib.sha256(manifest.to_json().encode()).hexdigest()
         return {**outputs, "manifest_sha256": tf.fill(tf.shape(pixels), digest)}
 
     def from_photo(photo: tf.Tensor) -> Tensors:
@@ -46,20 +67,11 @@ def signatures(model: keras.Model, manifest: Manifest) -> list[Signature]:
         )
         return _in_words(from_tensor(images), manifest)
 
-    def describe(unused: tf.Tensor) -> Tensors:
-        return {"manifest": tf.fill(tf.shape(unused), text)}
-
-    def of_strings(name: str, function: Callable, example: bytes) -> Signature:
-        return Signature(
-            name, function, tf.TensorSpec((None,), tf.string, name), tf.constant([example])
-        )
-
     grey = tf.fill(shape, tf.constant(128, tf.uint8))
     return [
-        Signature("serving_default", lambda image: from_tensor(image), image, grey[None]),
-        of_strings("pixels", from_pixels, grey.numpy().tobytes()),
-        of_strings("photo", from_photo, tf.io.encode_jpeg(grey).numpy()),
-        of_strings("manifest", describe, b""),
+        Signature("serving_default", lambda image: from_tensor(image), [image], [grey[None]]),
+        _of_strings("pixels", from_pixels, grey.numpy().tobytes()),
+        _of_strings("photo", from_photo, tf.io.encode_jpeg(grey).numpy()),
     ]
 
 

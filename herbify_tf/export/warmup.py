@@ -18,6 +18,6 @@ def write_warmup(folder: Path, model_name: str, signatures: Sequence[Signature])
             request = log.predict_log.request
             request.model_spec.name = model_name
             request.model_spec.signature_name = signature.name
-            example = tf.make_tensor_proto(signature.example.numpy())
-            request.inputs[signature.input.name].CopyFrom(example)
+            for spec, example in zip(signature.inputs, signature.examples, strict=True):
+                request.inputs[spec.name].CopyFrom(tf.make_tensor_proto(example.numpy()))
             records.write(log.SerializeToString())

@@ -1,68 +1,159 @@
-"""The pretrained networks a recipe can name. A new one is a row in `CNNS` or `VITS`."""
+"""The networks a recipe can name. A new one is a row in `CNNS` or `VITS`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
+from pathlib import Path
 from types import ModuleType
 
 import keras
 import numpy as np
+from keras import applications
 
 from herbify_tf.errors import HerbifyError
 from herbify_tf.models import dinov2, mobilenet
+from herbify_tf.models.weights import mark_pretrained
 
+RANDOM = "random"
 Triple = tuple[float, float, float]
+Start = Path | str
+"""Where the weights come from: a path, `RANDOM`, or "" for their usual source."""
+Loader = Callable[[Start, int], list[keras.Layer]]
 
 
-@cache
-def _download(repository: str) -> Mapping[str, np.ndarray]:
+def _own(module: ModuleType, repository: str, start: Start, size: int) -> list[keras.Layer]:
     from huggingface_hub import hf_hub_download
     from safetensors.numpy import load_file
 
-    return load_file(hf_hub_download(repository, "model.safetensors"))
+    if start == RANDOM:
+        raise ValueError("it is built from its weights, and cannot start at random")
+    name = "model.safetensors"
+    return module.stages(
+        load_file(Path(start, name) if start else hf_hub_download(repository, name)), size
+    )
 
 
-def _own(module: ModuleType, repository: str, size: int) -> list[keras.Layer]:
-    return module.stages(_download(repository), size)
-
-
-def _keras_hub(repository: str, size: int) -> list[keras.Layer]:
+def _keras_hub(repository: str, start: Start, size: int) -> list[keras.Layer]:
     import keras_hub
 
-    model = keras_hub.models.Backbone.from_preset(f"hf://{repository}", image_shape=(size, size, 3))
-    for layer in model._flatten_layers():
-        # `fit` would otherwise overwrite the statistics from a few small batches.
-        if isinstance(layer, keras.layers.BatchNormalization):
-            layer.trainable = False
-    return [model]
+    preset = str(start) if isinstance(start, Path) else f"hf://{repository}"
+    shape, load = (size, size, 3), start != RANDOM
+    return [keras_hub.models.Backbone.from_preset(preset, load, image_shape=shape)]
+
+
+def _vit(repository: str, shape: tuple[int, ...], start: Start, size: int) -> list[keras.Layer]:
+    import keras_hub
+
+    if start == RANDOM:
+        return [keras_hub.models.ViTBackbone((size, size, 3), *shape)]
+    if size != 224:
+        raise ValueError(f"its weights are for --vit_size=224, not {size}")
+    return _keras_hub(repository, start, size)
+
+
+def _application(build: Callable[..., keras.Model], start: Start, size: int) -> list[keras.Layer]:
+    weights = None if start == RANDOM else str(start) or "imagenet"
+    return [build(include_top=False, weights=weights, input_shape=(size, size, 3))]
+
+
+def _six_layers(start: Start, size: int) -> list[keras.Layer]:
+    x = pixels = keras.Input((size, size, 3))
+    for filters in (32, 64, 64, 64, 64, 64):
+        x = keras.layers.Conv2D(filters, 3, padding="same", activation="relu")(x)
+        x = keras.layers.MaxPooling2D(padding="same")(x)
+    return [keras.Model(pixels, x)]
 
 
 @dataclass(frozen=True)
 class Backbone:
-    repository: str
-    load: Callable[[str, int], list[keras.Layer]]
-    licence: str = "Apache-2.0"
+    load: Loader
     mean: Triple = (0.485, 0.456, 0.406)
     deviation: Triple = (0.229, 0.224, 0.225)
+    bgr: bool = False
+    pretrained: bool = True
 
-    def stages(self, size: int, tuned: int) -> list[keras.Layer]:
-        """Layers from pixels in 0..255 to features. Only the last `tuned` of them train."""
-        try:
-            stages = self.load(self.repository, size)
-        except OSError as error:
-            raise HerbifyError(f"could not download {self.repository}: {error}") from error
-        for stage in stages[: max(len(stages) - tuned, 0)]:
-            stage.trainable = False
+    def rescaling(self) -> keras.Layer:
+        """From RGB in 0..255 to what the weights expect."""
         deviation = np.array(self.deviation)
         scale, offset = 1 / (255 * deviation), -np.array(self.mean) / deviation
-        return [keras.layers.Rescaling(scale.tolist(), offset.tolist()), *stages]
+        rescale = keras.layers.Rescaling(scale.tolist(), offset.tolist())
+        if self.bgr:
+            return keras.Sequential([keras.layers.Lambda(lambda x: x[..., ::-1]), rescale])
+        return rescale
 
+
+_CENTRED = partial(Backbone, mean=(0.5,) * 3, deviation=(0.5,) * 3)
+_CAFFE = partial(
+    Backbone, mean=(103.939 / 255, 116.779 / 255, 123.68 / 255), deviation=(1 / 255,) * 3, bgr=True
+)
+_EFFICIENT = partial(applications.EfficientNetV2L, include_preprocessing=False)
 
 CNNS = {
-    "mobilenet_v3_large": Backbone("timm/mobilenetv3_large_100.ra_in1k", partial(_own, mobilenet)),
-    "resnet_50": Backbone("timm/resnet50.a1_in1k", _keras_hub),
+    "mobilenet_v3_large": Backbone(partial(_own, mobilenet, "timm/mobilenetv3_large_100.ra_in1k")),
+    "resnet_50": Backbone(partial(_keras_hub, "timm/resnet50.a1_in1k")),
+    "vgg16": _CAFFE(partial(_application, applications.VGG16)),
+    "vgg19": _CAFFE(partial(_application, applications.VGG19)),
+    "resnet152": _CAFFE(partial(_application, applications.ResNet152)),
+    "efficientnet_v2_large": Backbone(
+        partial(_application, _EFFICIENT), (128 / 255,) * 3, (128 / 255,) * 3
+    ),
+    "densenet201": Backbone(partial(_application, applications.DenseNet201)),
+    "inception_v3": _CENTRED(partial(_application, applications.InceptionV3)),
+    "xception": _CENTRED(partial(_application, applications.Xception)),
+    "mobilenet": _CENTRED(partial(_application, applications.MobileNet)),
+    "six_layers": Backbone(_six_layers, (0,) * 3, (1,) * 3, pretrained=False),
 }
 VITS = {
-    "dinov2_small": Backbone("facebook/dinov2-small", partial(_own, dinov2)),
-    "dinov2_base": Backbone("facebook/dinov2-base", partial(_own, dinov2)),
+    "dinov2_small": Backbone(partial(_own, dinov2, "facebook/dinov2-small")),
+    "dinov2_base": Backbone(partial(_own, dinov2, "facebook/dinov2-base")),
+    "vit_b16": _CENTRED(partial(_vit, "google/vit-base-patch16-224", (16, 12, 12, 768, 3072))),
+    "vit_l16": _CENTRED(partial(_vit, "google/vit-large-patch16-224", (16, 24, 16, 1024, 4096))),
 }
+
+
+def stages(
+    table: Mapping[str, Backbone], name: str, size: int, tuned: int, weights: str = ""
+) -> list[keras.Layer]:
+    """Layers from pixels in 0..255 to features. Only the last `tuned` train, or all for -1."""
+    if name not in table:
+        raise HerbifyError(f"the backbone {name!r} is not one of {', '.join(table)}")
+    backbone = table[name]
+    start = _start(name, weights) if backbone.pretrained else RANDOM
+    try:
+        chain = backbone.load(start, size)
+    except Exception as error:  # Keras reports a failed download as a bare Exception.
+        hint = "" if start else f"; to use a local copy, name it {name} in --weights=FOLDER"
+        raise HerbifyError(f"{start or name}: cannot load {name}: {error}{hint}") from error
+    _freeze(chain, tuned, keep_statistics=start != RANDOM)
+    if start != RANDOM:
+        mark_pretrained(weight for stage in chain for weight in stage.non_trainable_weights)
+    return [backbone.rescaling(), *chain]
+
+
+def _start(name: str, weights: str) -> Start:
+    if weights in ("", RANDOM):
+        return weights
+    for ending in ("", ".h5", ".weights.h5"):
+        if (path := Path(weights, name + ending)).exists():
+            return path
+    raise HerbifyError(f"{weights}: holds no {name}/, {name}.h5 or {name}.weights.h5")
+
+
+def _freeze(chain: list[keras.Layer], tuned: int, keep_statistics: bool) -> None:
+    """In a network that comes as one piece, each layer with a kernel counts as a stage."""
+    units = chain
+    if len(chain) == 1:
+        layers = _in_order(chain[0])
+        units = [layer for layer in layers if hasattr(layer, "kernel")]
+        for layer in layers:
+            # Small batches would overwrite what a batch norm learnt from a million photos.
+            if isinstance(layer, keras.layers.BatchNormalization):
+                layer.trainable = tuned < 0 and not keep_statistics
+    if tuned >= 0:
+        trained = {id(weight) for unit in units[::-1][:tuned] for weight in unit.weights}
+        for weight in (weight for stage in chain for weight in stage.trainable_weights):
+            weight.trainable = id(weight) in trained
+
+
+def _in_order(layer: keras.Layer) -> list[keras.Layer]:
+    return [leaf for child in layer._layers for leaf in _in_order(child)] or [layer]

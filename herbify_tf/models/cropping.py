@@ -6,15 +6,20 @@ import numpy as np
 import tensorflow as tf
 
 INPUT_SIZE = 448
-CROP_SIZE = 224
 PLANT_GRID = 16
 BAND = 16
 
 
-def crop_with_plant(photos: tf.Tensor, logits: tf.Tensor, boxes: tf.Tensor) -> dict[str, tf.Tensor]:
+def crop_size(at_least: int) -> int:
+    return BAND * math.ceil(at_least / BAND)
+
+
+def crop_with_plant(
+    photos: tf.Tensor, logits: tf.Tensor, boxes: tf.Tensor, size: int
+) -> dict[str, tf.Tensor]:
     """What a member sees: the crop's pixels, and the locator's logits over the same box."""
     plant = crop(logits[..., None], boxes, PLANT_GRID)[..., 0]
-    return {"pixels": crop(photos, boxes, CROP_SIZE), "plant": plant}
+    return {"pixels": crop(photos, boxes, size), "plant": plant}
 
 
 def crop(images: tf.Tensor, boxes: tf.Tensor, size: int) -> tf.Tensor:

@@ -9,17 +9,17 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from herbify_tf.errors import HerbifyError
-
 Weights = Mapping[str, np.ndarray]
 Affine = tuple[np.ndarray, np.ndarray]
 
 HEAD_WIDTH = 64
 
 
-def _standardise(tokens: tf.Tensor) -> tf.Tensor:
-    centred = tokens - tf.reduce_mean(tokens, -1, keepdims=True)
-    return centred * tf.math.rsqrt(tf.reduce_mean(centred * centred, -1, keepdims=True) + 1e-6)
+def standardise(tokens: tf.Tensor) -> tf.Tensor:
+    """In float32 under any policy: the squares of DINOv2's outliers overflow float16."""
+    centred = tf.cast(tokens - tf.reduce_mean(tokens, -1, keepdims=True), tf.float32)
+    scale = tf.math.rsqrt(tf.reduce_mean(centred * centred, -1, keepdims=True) + 1e-6)
+    return tf.cast(centred * scale, tokens.dtype)
 
 
 def _dense(kernel: np.ndarray, bias: np.ndarray) -> keras.layers.Dense:
@@ -36,7 +36,7 @@ class Embedding(keras.layers.Layer):
         self.patch, width = len(kernel), kernel.shape[-1]
         self.grid, rest = divmod(size, self.patch)
         if rest:
-            raise HerbifyError(f"--vit_size={size} is not a multiple of {self.patch}")
+            raise ValueError(f"--vit_size={size} is not a multiple of {self.patch}")
         bias = weights["embeddings.patch_embeddings.projection.bias"]
         self.project = _dense(kernel.reshape(-1, width), bias)
         positions = weights["embeddings.position_embeddings"][0]
@@ -53,7 +53,8 @@ class Embedding(keras.layers.Layer):
             tf.transpose(rows, (0, 2, 1, 3)), (-1, self.grid**2, self.patch**2 * 3)
         )
         tokens = self.project(patches) + self.positions
-        return tf.concat([tf.tile(self.class_token, (tf.shape(tokens)[0], 1, 1)), tokens], 1)
+        first = tf.cast(self.class_token, tokens.dtype)
+        return tf.concat([tf.tile(first, (tf.shape(tokens)[0], 1, 1)), tokens], 1)
 
 
 class Block(keras.layers.Layer):
@@ -82,7 +83,7 @@ class Block(keras.layers.Layer):
 
     def call(self, tokens: tf.Tensor) -> tf.Tensor:
         _, count, width = tokens.shape
-        standard = _standardise(tokens)
+        standard = standardise(tokens)
         query, key, value = (
             tf.transpose(
                 tf.reshape(project(standard), (-1, count, width // HEAD_WIDTH, HEAD_WIDTH)),
@@ -92,12 +93,12 @@ class Block(keras.layers.Layer):
         )
         heads = tf.nn.softmax(tf.matmul(query, key, transpose_b=True)) @ value
         tokens += self.mix(tf.reshape(tf.transpose(heads, (0, 2, 1, 3)), (-1, count, width)))
-        return tokens + self.reduce(tf.nn.gelu(self.expand(_standardise(tokens))))
+        return tokens + self.reduce(tf.nn.gelu(self.expand(standardise(tokens))))
 
 
 def stages(weights: Weights, size: int) -> list[keras.layers.Layer]:
     """The embedding, each block and the last norm; the class token comes first."""
     depth = sum(name.endswith("norm1.bias") for name in weights)
     gain, bias = weights["layernorm.weight"], weights["layernorm.bias"]
-    norm = keras.layers.Lambda(lambda tokens: _standardise(tokens) * gain + bias)
+    norm = keras.layers.Lambda(lambda tokens: standardise(tokens) * gain + bias)
     return [Embedding(weights, size), *(Block(weights, index) for index in range(depth)), norm]

@@ -1,17 +1,27 @@
-"""The ensemble's two members. Each turns a crop into one vector of features."""
+"""An ensemble's members. Each turns a view's `pixels` and `plant` logits into `features`."""
 
 import keras
 import tensorflow as tf
 
-from herbify_tf.models.backbones import CNNS, VITS
-from herbify_tf.models.cropping import CROP_SIZE, PLANT_GRID, gather_rows
+from herbify_tf.errors import HerbifyError
+from herbify_tf.models import backbones, dinov2
+from herbify_tf.models.cropping import PLANT_GRID, gather_rows
+from herbify_tf.models.necks import NECKS
+from herbify_tf.recipes.settings import Member
+
+Tensors = dict[str, keras.KerasTensor]
+EARLY_TAP = 2
+"""DINOv2 is also read this many blocks before its end, where more of the texture is left."""
 
 
-def crop_inputs() -> dict[str, keras.KerasTensor]:
-    return {
-        "pixels": keras.Input((CROP_SIZE, CROP_SIZE, 3), name="pixels"),
+def build_member(name: str, member: Member, weights: str = "") -> keras.Model:
+    view = {
+        "pixels": keras.Input((member.size, member.size, 3), name="pixels"),
         "plant": keras.Input((PLANT_GRID, PLANT_GRID), name="plant"),
     }
+    table, build = (backbones.CNNS, _cnn) if member.kind == "cnn" else (backbones.VITS, _vit)
+    stages = backbones.stages(table, member.backbone, member.size, member.tuned, weights)
+    return keras.Model(view, build(stages, view, member), name=name)
 
 
 def _chain(stages: list[keras.Layer], x: keras.KerasTensor) -> keras.KerasTensor:
@@ -20,16 +30,24 @@ def _chain(stages: list[keras.Layer], x: keras.KerasTensor) -> keras.KerasTensor
     return x
 
 
-def _resized(pixels: keras.KerasTensor, size: int) -> keras.KerasTensor:
-    return pixels if size == CROP_SIZE else keras.layers.Resizing(size, size)(pixels)
+def _cnn(stages: list[keras.Layer], view: Tensors, member: Member) -> Tensors:
+    """Also gives the feature `map`, and each cell's `share` in the pooling over the plant."""
+    feature_map = _chain(stages, view["pixels"])
+    if member.pooling == "plant":
+        share = keras.layers.Lambda(_cell_shares)([feature_map, view["plant"]])
+        features = keras.ops.sum(feature_map * share, (1, 2))
+        return {"features": features, "map": feature_map, "share": share}
+    if member.pooling not in NECKS:
+        raise HerbifyError(f"--cnn_neck={member.pooling} is not one of plant, {', '.join(NECKS)}")
+    return {"features": NECKS[str(member.pooling)](feature_map), "map": feature_map}
 
 
-def build_cnn(name: str, size: int, tuned: int) -> keras.Model:
-    """A crop to its feature `map`, and that map's mean, the `features`."""
-    crop = crop_inputs()
-    feature_map = _chain(CNNS[name].stages(size, tuned), _resized(crop["pixels"], size))
-    features = keras.layers.GlobalAveragePooling2D()(feature_map)
-    return keras.Model(crop, {"features": features, "map": feature_map}, name="cnn")
+def _cell_shares(inputs: list[tf.Tensor]) -> tf.Tensor:
+    feature_map, plant = inputs
+    side = feature_map.shape[1]
+    fine = tf.image.resize(tf.sigmoid(plant)[..., None], (3 * side, 3 * side))
+    weights = tf.cast(tf.nn.avg_pool2d(fine, 3, 3, "VALID"), feature_map.dtype) + 0.03
+    return weights / tf.reduce_sum(weights, (1, 2), keepdims=True)
 
 
 class PlantTokens(keras.layers.Layer):
@@ -50,18 +68,25 @@ class PlantTokens(keras.layers.Layer):
         return tf.concat([tokens[:, :1], gather_rows(tokens[:, 1:], patches)], 1), logits
 
 
-def _pool(inputs: list[tf.Tensor]) -> tf.Tensor:
+def _summary(inputs: list[tf.Tensor]) -> tf.Tensor:
+    """The class token, and the mean and spread of the patches over the plant."""
     tokens, logits = inputs
-    weights = tf.sigmoid(logits)[..., None] + 0.01
-    over_plant = tf.reduce_sum(tokens[:, 1:] * weights, 1) / tf.reduce_sum(weights, 1)
-    return tf.concat([tokens[:, 0], over_plant], 1)
+    weights = tf.sigmoid(logits)[:, None] + 0.01
+    weights /= tf.reduce_sum(weights, -1, keepdims=True)
+    mean = weights @ tokens[:, 1:]
+    spread = tf.sqrt(weights @ tf.square(tokens[:, 1:] - mean) + 1e-4)
+    return tf.concat([tokens[:, 0], mean[:, 0], spread[:, 0]], 1)
 
 
-def build_vit(name: str, size: int, tuned: int, tokens: int) -> keras.Model:
-    """A crop to `features`: the class token, and the mean of the patches over the plant."""
-    crop = crop_inputs()
-    stages = VITS[name].stages(size, tuned)
-    embedded = _chain(stages[:2], _resized(crop["pixels"], size))
-    kept, logits = PlantTokens(tokens)(embedded, crop["plant"])
-    features = keras.layers.Lambda(_pool)([_chain(stages[2:], kept), logits])
-    return keras.Model(crop, {"features": features}, name="vit")
+def _vit(stages: list[keras.Layer], view: Tensors, member: Member) -> Tensors:
+    if not member.pooling:
+        return {"features": _chain(stages, view["pixels"])[:, 0]}
+    if not isinstance(stages[1], dinov2.Embedding):
+        raise HerbifyError(f"{member.backbone} cannot drop patches; add --vit_tokens=0")
+    kept, logits = PlantTokens(int(member.pooling))(
+        _chain(stages[:2], view["pixels"]), view["plant"]
+    )
+    early = _chain(stages[2 : -1 - EARLY_TAP], kept)
+    taps = keras.layers.Lambda(dinov2.standardise)(early), _chain(stages[-1 - EARLY_TAP :], early)
+    summaries = [keras.layers.Lambda(_summary)([tap, logits]) for tap in taps]
+    return {"features": keras.ops.concatenate(summaries, -1)}

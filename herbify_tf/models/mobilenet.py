@@ -34,7 +34,7 @@ class FoldedConvolution(keras.layers.Layer):
         self.built = True
 
     def call(self, images: tf.Tensor) -> tf.Tensor:
-        kernel = self.kernel * self.scale
+        kernel = tf.cast(self.kernel * self.scale, images.dtype)
         margin = kernel.shape[0] // 2
         padding = "SAME"
         if self.stride > 1:  # timm pads both sides; SAME would shift the picture.

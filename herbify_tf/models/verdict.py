@@ -11,7 +11,11 @@ import tensorflow as tf
 class Thresholds:
     temperature: float
     sureness: float
-    """Above this, a photo is `identified`."""
+    sureness_on_white: float
+    """A model is surer of any leaf on white, taught or not, so those have their own bar."""
+    probability: float
+    familiarity: float
+    """A photo is `identified` if it is above its bar of sureness and these two."""
     caution: float
     """The probability from which a poisonous species counts as a plausible candidate."""
 
@@ -27,16 +31,30 @@ def sureness(logits: tf.Tensor) -> tf.Tensor:
     return top[:, 0] - tf.math.log(tf.maximum(rest, 1e-4))
 
 
+def on_white(pixels: tf.Tensor) -> tf.Tensor:
+    """1 for each crop whose top and bottom edges are mostly white."""
+    edges = tf.concat([pixels[:, :1, ::8], pixels[:, -1:, ::8]], 1)
+    white = tf.cast(tf.reduce_min(edges, -1) > 240, tf.float32)
+    return tf.cast(tf.reduce_mean(white, (1, 2)) > 0.5, tf.float32)
+
+
 def judge(
-    logits: tf.Tensor, found: tf.Tensor, thresholds: Thresholds, poisonous: Sequence[bool]
+    logits: tf.Tensor,
+    found: tf.Tensor,
+    familiarity: tf.Tensor,
+    white: tf.Tensor | float,
+    thresholds: Thresholds,
+    poisonous: Sequence[bool],
 ) -> dict[str, tf.Tensor]:
     def flag(condition: tf.Tensor) -> tf.Tensor:
         return tf.cast(condition, tf.float32)
 
     probabilities = tf.nn.softmax(logits[:, :-1] / thresholds.temperature)
     empty = flag(logits[:, -1] > tf.reduce_max(logits[:, :-1], 1))
-    likely = flag(tf.reduce_max(probabilities, 1) > 0.5) * (1 - empty)
-    identified = flag(sureness(logits) > thresholds.sureness) * likely
+    likely = flag(tf.reduce_max(probabilities, 1) > thresholds.probability) * (1 - empty)
+    familiar = flag(familiarity > thresholds.familiarity)
+    bar = white * thresholds.sureness_on_white + (1 - white) * thresholds.sureness
+    identified = flag(sureness(logits) > bar) * likely * familiar
     no_plant = (1 - identified) * tf.maximum(empty, 1 - found[:, 0])
     caution = flag(probabilities >= thresholds.caution) * np.array(poisonous, np.float32)
     return {

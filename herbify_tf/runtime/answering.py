@@ -17,12 +17,13 @@ def answer(
     result = _worded(manifest, outputs.status, outputs.probabilities, outputs.caution, file, top_k)
     if result.status == "no_plant":
         return result
+    box = tuple(round(edge, 4) for edge in outputs.box.tolist())
+    if not (side := manifest.evidence_size):
+        return replace(result, box=box)
     if explained is None:
         explained = int(outputs.probabilities.argmax())
-    side = manifest.evidence_size
     # The copy lets go of every other class's map.
     grid = outputs.evidence.reshape(-1, side, side)[explained].copy()
-    box = tuple(round(edge, 4) for edge in outputs.box.tolist())
     return replace(result, box=box, evidence=Evidence(manifest.classes[explained].label, grid))
 
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from herbify_tf.runtime.manifest import STATUSES, Manifest
+from herbify_tf.runtime.manifest import INPUT, STATUSES, Manifest
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,16 @@ class Outputs:
     @property
     def status(self) -> str:
         return STATUSES[int(self.verdict.argmax())]
+
+
+def model_inputs(pixels: np.ndarray, manifest: Manifest) -> dict[str, np.ndarray]:
+    """All that the graph may ask for, from one uint8 [size, size, 3] photo."""
+    inputs = {INPUT: pixels}
+    for each in manifest.preparations:
+        from herbify_tf.imaging.preparing import prepare  # Needs the `train` extra.
+
+        inputs[each.name] = prepare(pixels, each.size, each.steps).astype(np.float32)
+    return inputs
 
 
 class Backend(Protocol):

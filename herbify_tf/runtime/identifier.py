@@ -11,8 +11,8 @@ from herbify_tf.errors import HerbifyError
 from herbify_tf.imaging.decoding import ImageSource, PhotoError, model_input, name_of
 from herbify_tf.runtime.answering import answer, joint_answer
 from herbify_tf.runtime.backend import Backend, Outputs
-from herbify_tf.runtime.litert import LiteRtBackend, default_threads, resolve_model
-from herbify_tf.runtime.overlap import overlapped
+from herbify_tf.runtime.litert import LiteRtBackend, resolve_model
+from herbify_tf.runtime.overlap import default_threads, overlapped
 from herbify_tf.runtime.result import Result
 
 MAX_SAME_PLANT = 5

@@ -11,9 +11,10 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from herbify_tf.errors import HerbifyError
-from herbify_tf.runtime.backend import Outputs
+from herbify_tf.runtime.backend import Outputs, model_inputs
 from herbify_tf.runtime.manifest import FILE_NAME, OUTPUTS, Manifest
 from herbify_tf.runtime.native_logs import native_logs_hidden
+from herbify_tf.runtime.overlap import default_threads
 
 SHIPPED = ("ensemble", "light")
 
@@ -34,12 +35,6 @@ def resolve_model(name: str | Path) -> Path:
     )
 
 
-def default_threads() -> int:
-    """The cores this process may use, up to four: one photo is too little work to split further."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return min(4, len(affinity(0)) if affinity else os.cpu_count() or 1)
-
-
 class LiteRtBackend:
     def __init__(self, path: str | Path, threads: int | None = None) -> None:
         if threads is not None and threads < 1:
@@ -54,7 +49,7 @@ class LiteRtBackend:
                     model_content=content, num_threads=threads or default_threads()
                 )
                 self._interpreter.allocate_tensors()
-            self._input = self._interpreter.get_input_details()[0]["index"]
+            self._inputs = {x["name"]: x["index"] for x in self._interpreter.get_input_details()}
             found = {out["name"]: out["index"] for out in self._interpreter.get_output_details()}
             self._outputs = {name: found[name] for name in OUTPUTS}
         except OSError as error:
@@ -66,8 +61,10 @@ class LiteRtBackend:
         self._lock = threading.Lock()
 
     def run(self, pixels: np.ndarray) -> Outputs:
+        inputs = model_inputs(pixels, self.manifest)
         with self._lock:
-            self._interpreter.set_tensor(self._input, pixels[None])
+            for name, index in self._inputs.items():
+                self._interpreter.set_tensor(index, inputs[name][None])
             self._interpreter.invoke()
             read = self._interpreter.get_tensor
             return Outputs(**{name: read(index)[0] for name, index in self._outputs.items()})

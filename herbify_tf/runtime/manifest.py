@@ -10,6 +10,7 @@ FILE_NAME = "herbify.json"
 FORMAT = 1
 INPUT = "image"
 OUTPUTS = ("probabilities", "verdict", "caution", "box", "evidence")
+RESIZE = "stretch_bilinear_antialias"
 STATUSES = ("identified", "uncertain", "no_plant")
 
 NOTICE = "Never eat or use a plant on the strength of a photo. Ask someone who knows it."
@@ -20,24 +21,55 @@ ADVICE = {
 }
 
 
+@dataclass(frozen=True, order=True)
+class Preparation:
+    """An input that the graph cannot make itself: the photo at `size`, after these steps."""
+
+    size: int
+    steps: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return "_".join(("prepared", *self.steps, str(self.size)))
+
+
 @dataclass(frozen=True)
 class Manifest:
     variant: str
     input_size: int
     evidence_size: int
+    """0 for a model that gives no map."""
     classes: tuple[Species, ...]
     cautions: tuple[str | None, ...]
     """For each class, the sentence to show when the `caution` output flags it."""
     notice: str
     advice: dict[str, str]
-    resize: str = "stretch_bilinear_antialias"
+    resize: str = RESIZE
+    """A client that does not know this way of making the input must refuse the model."""
+    preparations: tuple[Preparation, ...] = ()
 
     @classmethod
     def describe(
-        cls, variant: str, input_size: int, evidence_size: int, classes: tuple[Species, ...]
+        cls,
+        variant: str,
+        input_size: int,
+        evidence_size: int,
+        classes: tuple[Species, ...],
+        preparations: tuple[Preparation, ...] = (),
     ) -> "Manifest":
         cautions = tuple(_caution(species) for species in classes)
-        return cls(variant, input_size, evidence_size, classes, cautions, NOTICE, ADVICE)
+        photo = ", then ".join([RESIZE, *(each.name for each in preparations)])
+        return cls(
+            variant,
+            input_size,
+            evidence_size,
+            classes,
+            cautions,
+            NOTICE,
+            ADVICE,
+            photo,
+            preparations,
+        )
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, "statuses": STATUSES, **asdict(self)})
@@ -50,6 +82,9 @@ class Manifest:
         del fields["statuses"]
         fields["classes"] = tuple(Species.from_dict(entry) for entry in fields["classes"])
         fields["cautions"] = tuple(fields["cautions"])
+        fields["preparations"] = tuple(
+            Preparation(each["size"], tuple(each["steps"])) for each in fields["preparations"]
+        )
         return cls(**fields)
 
 

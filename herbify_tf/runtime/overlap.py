@@ -1,5 +1,6 @@
 """Works through many photos on several threads, in order and with bounded memory."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -7,6 +8,16 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def default_threads() -> int:
+    """Up to four: one photo is too little work to split further."""
+    return min(4, usable_cores())
 
 
 def overlapped(job: Callable[[Item], Done], items: Iterable[Item], threads: int) -> Iterator[Done]:

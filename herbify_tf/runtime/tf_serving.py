@@ -40,6 +40,8 @@ class TfServingBackend:
             self.manifest = Manifest.from_json(text)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise ServingError(self._url, "is not serving a Herbify model") from error
+        if self.manifest.preparations:
+            raise ServingError(self._url, "has a model whose photos only `--model=RUN` can prepare")
         self._digest = hashlib.sha256(text.encode()).hexdigest()
 
     def run(self, pixels: np.ndarray) -> Outputs:

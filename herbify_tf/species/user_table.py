@@ -1,8 +1,5 @@
 """A user's own table of which species each of their folders shows."""
 
-import csv
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
@@ -10,7 +7,7 @@ from typing import Any, get_args
 from herbify_tf.errors import HerbifyError
 from herbify_tf.species.catalogue import fold, look_up, split_names
 from herbify_tf.species.facts import Species, Toxicity
-from herbify_tf.species.typed_text import read_typed_text
+from herbify_tf.species.typed_table import records
 
 _FACTS = ("family", "native_range", "part_used", "traditional_use", "toxicity_note", "doubt")
 _COLUMNS = {
@@ -21,8 +18,6 @@ _COLUMNS = {
     "common name": "common_names",
     "common names": "common_names",
 }
-_BLANK = {"", "n/a", "#n/a", "na", "null", "none", "nan", "?", "\N{EN DASH}", "\N{EM DASH}"}
-_HEADER_WITHIN = 20
 
 
 @dataclass(frozen=True)
@@ -36,7 +31,7 @@ class Row:
 
 def read_species_table(path: Path) -> tuple[Row, ...]:
     rows: dict[tuple[str, str], Row] = {}
-    for line, cells in _records(path):
+    for line, cells in records(path, _COLUMNS, ("folder", "species")):
         where = f"{path}, line {line}"
         if not cells.get("folder"):
             raise HerbifyError(f"{where}: the row names no folder")
@@ -70,40 +65,3 @@ def _species(cells: dict[str, str], where: str) -> Species:
         if species.toxicity == "poisonous" and grade != "poisonous":
             raise HerbifyError(f"{where}: {species.label} is poisonous; a table cannot lower that")
     return replace(species, **facts)
-
-
-def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line number, and its filled cells by column."""
-    lines = [f"{line.rstrip(' ')}\n" for line in read_typed_text(path).split("\n")]
-    start, separator, header = _find_header(lines, path)
-    # Strict, because an unclosed quote would otherwise swallow every row below it.
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for record in reader:
-            values = [" ".join(cell.split()) for cell in record]
-            if any(values[len(header) :]):
-                raise csv.Error("more cells than the header has")
-            if any(values) and not values[0].startswith("# ") and _columns(values) != header:
-                pairs = zip(header, values, strict=False)
-                cells = {k: v for k, v in pairs if k == "folder" or (k and fold(v) not in _BLANK)}
-                yield start + reader.line_num, cells
-    except csv.Error as error:
-        where = f"{path}, line {start + reader.line_num}"
-        raise HerbifyError(f"{where}: {error}; check the quotes") from error
-
-
-def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str | None]]:
-    """The header's last line, the separator that makes it one, and its columns."""
-    for separator in ",;\t|":
-        reader = csv.reader(lines[:_HEADER_WITHIN], delimiter=separator, skipinitialspace=True)
-        with suppress(csv.Error):
-            for header in map(_columns, reader):
-                if "folder" in header and "species" in header:
-                    if twice := {name for name in header if name and header.count(name) > 1}:
-                        raise HerbifyError(f"{path}: two columns give the {twice.pop()}")
-                    return reader.line_num, separator, header
-    raise HerbifyError(f"{path}: found no header row with the columns 'folder' and 'species'")
-
-
-def _columns(record: list[str]) -> list[str | None]:
-    return [_COLUMNS.get(fold(cell)) for cell in record]

@@ -8,6 +8,8 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from herbify_tf.models.verdict import Thresholds, sureness
+from herbify_tf.species.facts import Species
+from herbify_tf.training.examples import NO_PLANT, Examples
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,10 @@ class Aims:
 
 
 # Rehearsals use the ViT, which tells untaught species apart better than the light model can.
-AIMS = {"ensemble": Aims(0.005, 0.05, 0.8), "light": Aims(0.01, 0.04, 0.7)}
+AIMS = {"ensemble": Aims(0.007, 0.05, 0.84), "light": Aims(0.01, 0.04, 0.78)}
 NEEDLESS_CAUTIONS = 0.04
-NEVER = 1e6
+UNFAMILIAR = 0.02
+FEWEST_OF_A_KIND = 100
 
 
 @dataclass(frozen=True)
@@ -37,21 +40,45 @@ class Rehearsal:
     untaught: np.ndarray
 
 
+def calibration_rows(
+    examples: Examples, classes: Sequence[Species]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The validation views of plants: those from the field, and those on white.
+
+    A label that is itself in doubt cannot show that the model is wrong. If either kind is too rare
+    to go by, both are all the views.
+    """
+    rows = np.flatnonzero(~examples.training & (examples.labels != NO_PLANT))
+    rows = np.array([row for row in rows if not classes[examples.labels[row]].doubt] or rows)
+    white = np.array([examples.view(row).on_white for row in rows.tolist()])
+    enough = min(white.sum(), (~white).sum()) >= FEWEST_OF_A_KIND
+    return (rows[~white], rows[white]) if enough else (rows, rows)
+
+
 def calibrate(
     logits: np.ndarray,
+    familiarity: np.ndarray,
     labels: np.ndarray,
+    logits_on_white: np.ndarray,
     poisonous: np.ndarray,
     rehearsals: Sequence[Rehearsal],
     aims: Aims,
 ) -> Thresholds:
-    """`logits` and `labels` are those of the validation photos of plants."""
+    """The first three have a row for each validation photo from the field."""
     temperature = fit_temperature(logits[:, :-1], labels)
-    wrong = logits[:, :-1].argmax(1) != labels
+    probabilities = softmax(logits[:, :-1].astype(float) / temperature, 1)
     share = max(safe_share(rehearsals, aims.untaught), aims.least_share)
+    bar = choose_sureness(logits, share)
+    # Sureness is better at keeping untaught species out, and probability at catching mix-ups.
+    sure = sureness(logits).numpy() > bar
+    wrong = probabilities[sure].argmax(1) != labels[sure]
     return Thresholds(
         temperature,
-        choose_bar(sureness(logits).numpy(), wrong, share, aims.wrong),
-        choose_caution(softmax(logits[:, :-1] / temperature, 1), labels, poisonous),
+        bar,
+        choose_sureness(logits_on_white, share),
+        choose_probability(probabilities[sure].max(1), wrong, aims.wrong),
+        0.95 * float(np.quantile(familiarity, UNFAMILIAR)),
+        choose_caution(probabilities, labels, poisonous),
     )
 
 
@@ -78,12 +105,17 @@ def safe_share(rehearsals: Sequence[Rehearsal], untaught: float) -> float:
     return float(np.quantile(np.concatenate(surer), untaught)) if surer else 0.0
 
 
-def choose_bar(scores: np.ndarray, wrong: np.ndarray, share: float, most_wrong: float) -> float:
-    """The lowest sureness that passes at most `share` of the photos, few enough of them wrong."""
-    order = np.argsort(-scores)[: int(np.ceil(share * len(scores)))]
-    allowed = np.cumsum(wrong[order]) <= most_wrong * np.arange(1, len(order) + 1)
-    passing = order[allowed & ~wrong[order]]
-    return float(scores[passing[-1]]) - 1e-3 if len(passing) else NEVER
+def choose_sureness(logits: np.ndarray, share: float) -> float:
+    """The bar that this share of the photos pass."""
+    return float(np.sort(sureness(logits))[-max(int(np.ceil(share * len(logits))), 1)]) - 1e-3
+
+
+def choose_probability(tops: np.ndarray, wrong: np.ndarray, most_wrong: float) -> float:
+    """The lowest bar, from a half, above which few enough of the photos are wrong."""
+    for bar in np.sort(np.r_[0.5, tops[wrong & (tops > 0.5)]]):
+        if wrong[tops > bar].sum() <= most_wrong * np.sum(tops > bar):
+            break
+    return float(bar)
 
 
 def choose_caution(probabilities: np.ndarray, labels: np.ndarray, poisonous: np.ndarray) -> float:

@@ -1,98 +1,148 @@
-"""A dataset as labelled views, with plant-free pictures as one more class."""
+"""A dataset as labelled views in the cache, with plant-free pictures as one more class."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
-import keras
 import numpy as np
 
 from herbify_tf.data import backgrounds
+from herbify_tf.data.cache import Cache, digest
 from herbify_tf.data.dataset import Photo
-from herbify_tf.data.fingerprints import content_hash
 from herbify_tf.imaging.decoding import ImageSource
-from herbify_tf.training.cache import Arrays, Cache, digest
-from herbify_tf.training.views import Views, encode, make_views, real_scenes
+from herbify_tf.training import views
+from herbify_tf.training.frozen import on_every_core
+from herbify_tf.training.varying import Augmenter
+from herbify_tf.training.views import Framer, View
 
 NO_PLANT = -1
 """The label of a plant-free picture. As an index it is the last, where every head has it."""
+MOST_SCENES = 600
 
 
 @dataclass(frozen=True)
-class Side:
-    """The same pictures in each round, with other augmentations."""
+class Picture:
+    name: str
+    """A digest of its content, which also seeds all that is random about it."""
+    read: Callable[[], ImageSource]
+    label: int = NO_PLANT
+    shoot: int = -1
 
-    rounds: tuple[Views, ...]
-    labels: np.ndarray
+    @classmethod
+    def of(cls, photo: Photo) -> "Picture":
+        return cls(photo.sha256, photo.read, photo.label, photo.shoot)
+
+    def random(self, *purpose: object) -> np.random.Generator:
+        return np.random.default_rng(int(digest([self.name, *purpose]), 16))
+
+
+class Viewer:
+    """Makes each view once, so that a run on a grown collection decodes only the new photos."""
+
+    def __init__(self, framer: Framer, cache: Cache) -> None:
+        self.framer, self.cache, self._settings = framer, cache, digest(framer.settings)
+
+    def key(self, picture: Picture, view: object = 0) -> str:
+        return f"{self._settings}/{picture.name[:32]}/{view}"
+
+    def frame(self, pictures: Sequence[Picture]) -> None:
+        """Stores each picture's plain view, and its plant-free part if it has one."""
+
+        def one(picture: Picture) -> list[tuple[str, bytes]]:
+            framed = self.framer(picture.read())
+            scene = framed.scene(picture.random())
+            jpeg = b"" if scene is None else views.encode(scene, 90)
+            return [(self.key(picture, "scene"), jpeg), (self.key(picture), framed.view.pack(98))]
+
+        self._fill(one, self._lacking(pictures, (0, "scene")), "photos")
+
+    def augment(
+        self,
+        pictures: Sequence[Picture],
+        names: Sequence[str],
+        kind: str,
+        scenes: Sequence[Picture],
+    ) -> None:
+        """Stores a view under each of `names`, with backgrounds from `scenes`."""
+        if not (lacking := self._lacking(pictures, names)):
+            return
+        found = filter(None, map(self._scene, sorted(scenes, key=lambda picture: picture.name)))
+        augmenter = Augmenter(kind, [views.decode(jpeg) for jpeg in list(found)[:MOST_SCENES]])
+
+        def one(picture: Picture) -> list[tuple[str, bytes]]:
+            keys = {self.key(picture, name): name for name in names}
+            absent = sorted(self.cache.missing(keys))
+            generators = [picture.random(keys[key]) for key in absent]
+            return list(
+                zip(absent, augmenter(self.framer(picture.read()), generators), strict=True)
+            )
+
+        self._fill(one, lacking, "augmented views")
+
+    def plant_free(self, pictures: Sequence[Picture], side: str) -> Iterator[Picture]:
+        """Some of the framed `pictures` give their background, and a few more are drawn."""
+        drawn = [f"{side} {number}" for number in range(8)]
+        for picture in pictures:
+            lot = picture.random("plant-free").random()
+            if lot < 0.02:
+                drawn.append(picture.name)
+            elif lot < 0.14 and self._scene(picture):
+                yield Picture(digest([picture.name, "scene"]), partial(self._scene, picture))
+        for name in (digest([name, "drawn"]) for name in drawn):
+            rng = partial(np.random.default_rng, int(name, 16))
+            yield Picture(name, partial(lambda new: backgrounds.background([], new()), rng))
+
+    def _scene(self, picture: Picture) -> bytes:
+        return self.cache[self.key(picture, "scene")]
+
+    def _lacking(self, pictures: Sequence[Picture], names: Sequence[object]) -> list[Picture]:
+        distinct = {picture.name: picture for picture in pictures}.values()
+        absent = self.cache.missing(self.key(each, name) for each in distinct for name in names)
+        return [each for each in distinct if any(self.key(each, x) in absent for x in names)]
+
+    def _fill(self, make: Callable, pictures: Sequence[Picture], title: str) -> None:
+        self.cache.write(chain.from_iterable(on_every_core(make, pictures, title)))
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Training and validation views in one table; `labels` and `training` have a row for each."""
+    """A table with a row for each view: round 0 of every picture, then further training rounds."""
 
-    parts: tuple[Views, ...]
-    kept: np.ndarray
-    """Which rows of the parts are in the table. Whole parts keep their place in the cache."""
+    cache: Cache
+    keys: list[str]
+    picture: np.ndarray
+    """For each row, the number of its picture, which is also the row of that one's round 0."""
     labels: np.ndarray
+    shoots: np.ndarray
     training: np.ndarray
 
-    @classmethod
-    def of(cls, train: Sequence[Side], validation: Side, taught: Sequence[int]) -> "Examples":
-        """Only the `taught` classes are kept, and they are numbered in that order."""
-        rounds = [(views, side) for side in (*train, validation) for views in side.rounds]
-        numbers = {label: number for number, label in enumerate(taught)} | {NO_PLANT: NO_PLANT}
-        labels = np.concatenate([side.labels for _, side in rounds])
-        training = np.concatenate([[side is not validation] * len(views) for views, side in rounds])
-        kept = np.isin(labels, list(numbers))
-        renumbered = np.array([numbers[label] for label in labels[kept]])
-        return cls(tuple(views for views, _ in rounds), kept, renumbered, training[kept])
+    def rows(self, rounds: int) -> int:
+        """How many rows the first `rounds` rounds fill."""
+        pictures = int(self.picture.max()) + 1
+        return min(pictures + (rounds - 1) * int(self.training[:pictures].sum()), len(self.keys))
 
-    def rows(self, compute: Callable[[Views], np.ndarray]) -> np.ndarray:
-        return np.concatenate([compute(part) for part in self.parts])[self.kept]
-
-    @property
-    def views(self) -> Views:
-        return Views(self.rows(lambda part: part.jpegs), self.rows(lambda part: part.plant))
+    def view(self, row: int) -> View:
+        return View.unpack(self.cache[self.keys[row]])
 
 
-class Viewer:
-    """Makes the views of each side once, with backgrounds from the training photos."""
-
-    def __init__(self, train: Sequence[Photo], locator: keras.Model, cache: Cache, seed: int):
-        self.locator, self.cache, self.seed = locator, cache, seed
-        self.scenes = self._scenes(train)
-        self.key = digest([*self.scenes, *locator.get_weights(), seed])
-
-    def side(self, photos: Sequence[Photo], rounds: int) -> Side:
-        own = self._scenes(photos)
-        rng = np.random.default_rng([self.seed, len(photos)])
-        empty = [encode(backgrounds.background(own, rng), 90) for _ in range(8 + len(photos) // 20)]
-        images: list[ImageSource] = [*(photo.image for photo in photos), *empty]
-        contents = digest([self.key, *(content_hash(photo.image) for photo in photos)])
-        keys = [f"views-{contents}-{number}" for number in range(rounds)]
-        if missing := [number for number, key in enumerate(keys) if not self.cache.has(key)]:
-            made = make_views(images, missing, self.locator, self.scenes, self.seed)
-            for number, views in zip(missing, made, strict=True):
-                self.cache.write(keys[number], _packed(views))
-        labels = np.array([photo.label for photo in photos] + [NO_PLANT] * len(empty))
-        return Side(tuple(_unpacked(self.cache.read(key)) for key in keys), labels)
-
-    def _scenes(self, photos: Sequence[Photo]) -> list[np.ndarray]:
-        key = digest([self.seed, *(content_hash(photo.image) for photo in photos)])
-        images = [photo.image for photo in photos]
-        return list(
-            self.cache.array(f"scenes-{key}", lambda: np.array(real_scenes(images, self.seed)))
-        )
-
-
-def _packed(views: Views) -> Arrays:
-    ends = np.cumsum([len(jpeg) for jpeg in views.jpegs])
-    return {
-        "jpegs": np.frombuffer(b"".join(views.jpegs), np.uint8),
-        "ends": ends,
-        "plant": views.plant,
-    }
-
-
-def _unpacked(arrays: Arrays) -> Views:
-    jpegs = [part.tobytes() for part in np.split(arrays["jpegs"], arrays["ends"][:-1])]
-    return Views(np.array(jpegs, object), arrays["plant"])
+def gather(
+    viewer: Viewer,
+    train: Sequence[Photo],
+    validation: Sequence[Photo],
+    scenes: Sequence[Photo],
+    augmentation: str,
+    rounds: Sequence[str],
+) -> Examples:
+    """`rounds` names the augmented views, and `scenes` are training photos."""
+    sides = [[Picture.of(photo) for photo in photos] for photos in (train, validation)]
+    viewer.frame(list(chain(*sides)))
+    for side, name in zip(sides, ("train", "validation"), strict=True):
+        side += list(viewer.plant_free(side, name))
+    pictures, learnt = list(chain(*sides)), len(sides[0])
+    viewer.frame(pictures)
+    viewer.augment(sides[0], rounds, augmentation, [Picture.of(photo) for photo in scenes])
+    keys = [*map(viewer.key, pictures), *(viewer.key(x, name) for name in rounds for x in sides[0])]
+    numbers = np.r_[np.arange(len(pictures)), np.tile(np.arange(learnt), len(rounds))]
+    labels, shoots = np.array([(each.label, each.shoot) for each in pictures]).T
+    return Examples(viewer.cache, keys, numbers, labels[numbers], shoots[numbers], numbers < learnt)

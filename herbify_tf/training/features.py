@@ -1,54 +1,61 @@
-"""A frozen member's features for many views."""
+"""A frozen member's features for many views, each computed once."""
 
-import os
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import keras
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
+import tensorflow as tf
 from tqdm import tqdm
 
-from herbify_tf.export.tflite import convert, quantise
-from herbify_tf.imaging.decoding import decode
-from herbify_tf.runtime.native_logs import native_logs_hidden
-from herbify_tf.training.cache import Cache, digest
-from herbify_tf.training.views import Views
+from herbify_tf.data.cache import Cache, digest
+from herbify_tf.imaging.measuring import measures
+from herbify_tf.training.frozen import Frozen, on_every_core
+from herbify_tf.training.views import View
+
+GPU_BATCH = 64
 
 
-class Extractor:
-    """Runs a member as it will be exported, once for each view.
+def member_features(member: keras.Model, keys: Sequence[str], cache: Cache) -> np.ndarray:
+    """float16 [view, feature], for the views stored under `keys`."""
+    size, title = member.input["pixels"].shape[1], f"{member.name} features"
+    network = keras.Model(member.input, {"features": member.output["features"]})
 
-    On a CPU that is faster than Keras, and the head learns from the features it will really get.
-    """
+    def inputs(key: str) -> dict[str, np.ndarray]:
+        return View.unpack(cache[key]).inputs(size)
 
-    def __init__(self, member: keras.Model, cache: Cache) -> None:
-        self.member, self.cache = member, cache
-        shapes = [keras.tree.flatten(layer.output)[0].shape for layer in member.layers]
-        self.key = digest([*member.get_weights(), shapes])
+    def on_cpu(wanted: Sequence[str]) -> Iterator[np.ndarray]:
+        frozen = Frozen(network)
+        return on_every_core(lambda key: frozen(**inputs(key))["features"], wanted, title)
 
-    def __call__(self, views: Views) -> np.ndarray:
-        key = f"{self.member.name}-{digest([self.key, *views.jpegs])}"
-        return self.cache.array(key, lambda: self._extract(views)).astype(np.float32)
+    def on_gpu(wanted: Sequence[str]) -> Iterator[np.ndarray]:
+        for start in tqdm(range(0, len(wanted), GPU_BATCH), title, unit_scale=GPU_BATCH):
+            batch = stacked(map(inputs, wanted[start : start + GPU_BATCH]))
+            yield from network.predict_on_batch(batch)["features"]
 
-    @cached_property
-    def _flatbuffer(self) -> bytes:
-        return quantise(convert(self.member, ["features"]), "int8")
+    shapes = [keras.tree.flatten(layer.output)[0].shape for layer in member.layers]
+    name = digest([*(weight.numpy() for weight in member.weights), shapes])
+    return _stored(name, keys, cache, on_gpu if tf.config.list_logical_devices("GPU") else on_cpu)
 
-    def _extract(self, views: Views) -> np.ndarray:
-        flatbuffer, local = self._flatbuffer, threading.local()
 
-        def one(jpeg: bytes, plant: np.ndarray) -> np.ndarray:
-            if not hasattr(local, "run"):
-                interpreter = Interpreter(model_content=flatbuffer)
-                with native_logs_hidden():
-                    interpreter.allocate_tensors()
-                local.run = interpreter.get_signature_runner()
-            pixels = np.asarray(decode(jpeg), np.float32)
-            return local.run(pixels=pixels[None], plant=plant[None])["features"][0]
+def measured_features(keys: Sequence[str], cache: Cache) -> np.ndarray:
+    def one(key: str) -> np.ndarray:
+        return measures(View.unpack(cache[key]).pixels)
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            rows = pool.map(one, views.jpegs, views.plant)
-            title = f"{self.member.name} features"
-            return np.array(list(tqdm(rows, title, len(views), mininterval=2)), np.float16)
+    return _stored("measures", keys, cache, lambda wanted: on_every_core(one, wanted, "measures"))
+
+
+def stacked(examples: Iterable[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    return keras.tree.map_structure(lambda *arrays: np.stack(arrays), *examples)
+
+
+def _stored(
+    name: str,
+    keys: Sequence[str],
+    cache: Cache,
+    compute: Callable[[Sequence[str]], Iterator[np.ndarray]],
+) -> np.ndarray:
+    entries = {f"{name}/{key}": key for key in keys}
+    absent = sorted(cache.missing(entries))
+    rows = compute([entries[entry] for entry in absent])
+    cache.write(zip(absent, (row.astype("<f2").tobytes() for row in rows), strict=True))
+    return np.stack([np.frombuffer(cache[f"{name}/{key}"], "<f2") for key in keys])

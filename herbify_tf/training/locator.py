@@ -1,4 +1,4 @@
-"""Teaches the locator from PAHD's trusted masks, with the leaves recoloured and moved."""
+"""Teaches the locator from PAHD's trusted masks, recoloured and moved, and from foliage."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,9 +13,10 @@ from herbify_tf.data.dataset import Photo
 from herbify_tf.imaging import pahd
 from herbify_tf.imaging.decoding import model_input
 from herbify_tf.models.locator import GRID, SIZE, build_locator
+from herbify_tf.training.foliage import Marked, mark_foliage
 
-Marked = tuple[np.ndarray, np.ndarray]
 BATCH = 32
+MOST_LEAVES_MARKED = 150
 
 
 def train_locator(
@@ -25,14 +26,17 @@ def train_locator(
     rng = np.random.default_rng(seed)
     studio: list[Marked] = []
     field: list[Marked] = []
-    scenes = []
+    scenes, lost = [], []
     for photo in tqdm(leaves, "PAHD"):
         result = pahd.segment(model_input(photo.image, backgrounds.SIZE))
         if result.problem is None:
             scene = backgrounds.leaf_free_crop(result.photo, result.mask, rng)
             (studio if scene is None else field).append((result.photo, result.mask))
             scenes += [] if scene is None else [scene]
-    foliage = [_foliage(model_input(photo.image, backgrounds.SIZE)) for photo in plants]
+        else:
+            lost.append(result.photo)
+    whole = [model_input(photo.image, backgrounds.SIZE) for photo in plants]
+    foliage = mark_foliage(_some(field or studio), whole, _some(lost))
     pools = [pool for pool in (studio, field, field) if pool]
     examples = tf.data.Dataset.from_generator(
         lambda: _examples(pools, foliage, scenes, seed),
@@ -46,11 +50,8 @@ def train_locator(
     return locator
 
 
-def _foliage(photo: np.ndarray) -> Marked:
-    """A whole plant is many patches of green, some of them bluer or yellower than PAHD's range."""
-    hsv = cv2.cvtColor(photo, cv2.COLOR_RGB2HSV)
-    green = cv2.inRange(hsv, np.array((28, 35, 35)), np.array((97, 255, 255)))
-    return photo, cv2.morphologyEx(cv2.medianBlur(green, 3), cv2.MORPH_CLOSE, np.ones((7, 7))) > 0
+def _some(leaves: list) -> list:
+    return leaves[:: 1 + len(leaves) // MOST_LEAVES_MARKED]
 
 
 def _examples(
@@ -73,12 +74,12 @@ def _examples(
         kind = rng.random()
         if kind < 0.1:
             image, mask = scene(), np.zeros((SIZE, SIZE), np.float32)
-        elif kind < 0.28 and foliage:
+        elif kind < 0.48 and foliage:
             image, mask = pick(foliage, 1.1)
         else:
             image, mask = pick(pools[rng.integers(len(pools))], 1.25)
             leaf = recolour(image=image)["image"] if rng.random() < 0.7 else image
-            if kind < 0.62:
+            if kind < 0.72:
                 image = cv2.blendLinear(leaf, image, mask, 1 - mask)
             else:
                 leaf, mask = _shrunk(leaf, mask, rng)

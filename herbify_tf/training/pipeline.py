@@ -3,74 +3,82 @@
 import json
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import keras
+import numpy as np
 
+from herbify_tf.data.cache import Cache
 from herbify_tf.data.dataset import Dataset
-from herbify_tf.errors import HerbifyError
 from herbify_tf.evaluation.metrics import summarise
 from herbify_tf.evaluation.report import write_report
 from herbify_tf.evaluation.scoring import score
 from herbify_tf.export.exporting import export
-from herbify_tf.models.networks import SHIPPED, VARIANTS, Networks, weights_folder
-from herbify_tf.models.weights import load_trained
+from herbify_tf.models import networks as stored
 from herbify_tf.training import run_folder
-from herbify_tf.training.cache import Cache
-from herbify_tf.training.examples import Examples, Viewer
-from herbify_tf.training.run_folder import Plan
-from herbify_tf.training.selection import as_used, taught_classes
-from herbify_tf.training.stages import Trainer
+from herbify_tf.training.devices import Devices
+from herbify_tf.training.election import check_voters, elect
+from herbify_tf.training.learning import starting_networks, trainer_for
+from herbify_tf.training.plan import Plan
+from herbify_tf.training.selection import Selection, select
+from herbify_tf.whole_files import write_json
 
 
-def train(plan: Plan, run: Path, cache: Path | None = None) -> None:
-    run_folder.check_free(run, plan)
-    dataset = plan.dataset()
-    taught = taught_classes(dataset, plan.leave_out or ())
-    used = as_used(dataset, taught, plan.train_on_test)
-    keras.utils.set_random_seed(plan.seed)
-    networks = _pretrained(plan, Networks(plan.recipe, used.classes[: len(taught)]))
-    run_folder.record(run, plan, used)
-
-    if not (run / "weights" / "model.json").exists():
-        store = Cache(cache or run / "cache")
-        viewer = Viewer(dataset.train, networks.locator, store, plan.seed)
-        sides = [dataset.train, dataset.test] if plan.train_on_test else [dataset.train]
-        examples = Examples.of(
-            [viewer.side(photos, plan.recipe.views) for photos in sides if photos],
-            viewer.side(dataset.validation, 1),
-            taught,
-        )
-        trainer = Trainer(networks, examples, store, run / "checkpoints", plan.seed)
-        trainer.run()
-        (run / "history.json").write_text(json.dumps(trainer.history, indent=1) + "\n")
-        networks.save(run / "weights")
-        del trainer, examples
-    for scaffold in ("cache", "checkpoints"):
-        shutil.rmtree(run / scaffold, ignore_errors=True)
-
-    # Exported from what was stored, so that a later `herbify export` gives the same model.
-    networks = Networks.load(run / "weights")
-    for variant in VARIANTS:
-        if variant not in networks.precision:
-            networks.precision[variant] = export(networks, variant, run / "export", used.validation)
+def train(plan: Plan, run: Path, cache: Cache, devices: Devices) -> None:
+    if devices.chief:
+        run_folder.check_free(run, plan)
+    selection = select(plan.dataset(cache), plan.leave_out or (), plan.train_on_test)
+    if not devices.chief:
+        return _assist(plan, selection, cache, devices)
+    finished = (run / "weights" / stored.RECORD).exists()
+    voting = plan.recipe.vote != "no"
+    # Whatever can be refused is refused before the folder is taken.
+    networks = None if finished or voting else starting_networks(plan, selection)
+    if voting and not finished:
+        check_voters(plan, selection)
+    with run_folder.claimed(run, plan):
+        run_folder.record_split(run, selection.used, finished)
+        devices.from_chief(np.array(networks is not None))
+        if networks:
+            trainer = trainer_for(plan, selection, networks, cache, run / "checkpoints", devices)
+            trainer.train_members()
+            trainer.train_heads()
+            trainer.calibrate()
+            write_json(run / "history.json", trainer.history)
             networks.save(run / "weights")
-    _report(run, plan, used)
+            del trainer, networks
+        elif not finished:
+            write_json(run / "history.json", {})
+            elect(plan, selection).save(run / "weights")
+        shutil.rmtree(run / "checkpoints", ignore_errors=True)
+        keras.utils.clear_session()
+        _report(run, plan, selection.used, _export(run, selection.used))
+    cache.forget_unused()
+    devices.from_chief(np.array(0))
 
 
-def _pretrained(plan: Plan, networks: Networks) -> Networks:
-    load_trained(networks.locator, SHIPPED / "locator.npz")
-    if plan.warm_start:
-        folder = weights_folder(plan.warm_start)
-        for name, member in networks.members.items():
-            try:
-                load_trained(member, folder / f"{name}.npz")
-            except HerbifyError as error:
-                raise HerbifyError(f"{error}; use its --{name} and --{name}_tuned") from error
-    return networks
+def _assist(plan: Plan, selection: Selection, cache: Cache, devices: Devices) -> None:
+    """A machine other than the first helps to train the members, and writes no run."""
+    networks = starting_networks(plan, selection)
+    if devices.from_chief(np.array(False)):
+        with tempfile.TemporaryDirectory() as scratch:
+            trainer_for(plan, selection, networks, cache, Path(scratch), devices).train_members()
+    devices.from_chief(np.array(0))
 
 
-def _report(run: Path, plan: Plan, used: Dataset) -> None:
+def _export(run: Path, used: Dataset) -> list[str]:
+    """From what was stored, so that a later `herbify export` gives the same model."""
+    model, out = stored.load(run / "weights"), run / "export"
+    for variant in model.thresholds:
+        if variant not in model.precision or not (out / f"{variant}.tflite").exists():
+            shutil.rmtree(out / "saved_model" / variant, ignore_errors=True)
+            model.precision[variant] = export(model, variant, out, used.validation)
+            model.save_record(run / "weights")
+    return list(model.thresholds)
+
+
+def _report(run: Path, plan: Plan, used: Dataset, variants: list[str]) -> None:
     if not used.test:
         print(f"No test photos, so no scores and no report. The models are in {run / 'export'}.")
         return
@@ -84,7 +92,7 @@ def _report(run: Path, plan: Plan, used: Dataset) -> None:
         print(notes[-1])
     scored = {
         variant: score(run / "export" / f"{variant}.tflite", used.test, used.classes)
-        for variant in VARIANTS
+        for variant in variants
     }
     write_report(run / "report.html", scored, json.loads((run / "history.json").read_text()), notes)
     for variant, answers in scored.items():

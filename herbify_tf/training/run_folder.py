@@ -2,75 +2,95 @@
 
 import json
 import platform
-from dataclasses import asdict, dataclass
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
 
 from herbify_tf.data.dataset import Dataset
-from herbify_tf.data.loading import load_dataset
-from herbify_tf.data.split_file import write_split
+from herbify_tf.data.split_file import read_split, split_rows, write_split
 from herbify_tf.errors import HerbifyError
 from herbify_tf.recipes import Recipe
+from herbify_tf.training.plan import Plan
+from herbify_tf.whole_files import UNFINISHED, write_json
 
 FORMAT = 1
 PACKAGES = ("herbify-tf", "tensorflow", "keras", "ai-edge-litert", "albumentations", "numpy")
+_LOCK = ".lock"
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The flags of `herbify train` that decide the result."""
-
-    data: list[str]
-    recipe: Recipe
-    split: str = "shoots"
-    seed: int = 0
-    test_list: str | None = None
-    species_table: str | None = None
-    warm_start: str | None = None
-    leave_out: list[str] | None = None
-    train_on_test: bool = False
-
-    def dataset(self) -> Dataset:
-        test_list, table = (Path(x) if x else None for x in (self.test_list, self.species_table))
-        return load_dataset(self.data, self.split, test_list, self.seed, table)
+def read_record(path: Path) -> dict[str, Any]:
+    try:
+        record = json.loads(path.read_text("utf-8"))
+    except (OSError, ValueError) as error:
+        raise HerbifyError(
+            f"{path}: cannot be read: {getattr(error, 'strerror', error)}"
+        ) from error
+    if record["format"] != FORMAT:
+        raise HerbifyError(f"{path}: format {record['format']} needs a newer Herbify")
+    return record
 
 
 def read_plan(run: Path) -> Plan:
-    try:
-        record = json.loads((run / "run.json").read_text())
-    except (OSError, ValueError) as error:
-        raise HerbifyError(f"{run / 'run.json'}: cannot be read: {error}") from error
-    if record["format"] != FORMAT:
-        raise HerbifyError(f"{run}: run format {record['format']} needs a newer Herbify")
-    return Plan(**{**record["flags"], "recipe": Recipe(**record["flags"]["recipe"])})
+    flags = read_record(run / "run.json")["flags"]
+    return Plan(**{**flags, "recipe": Recipe(**flags["recipe"])})
 
 
-def check_free(run: Path, plan: Plan) -> None:
-    """A run may start in a new or empty folder, or go on in its own."""
-    if (run / "run.json").exists():
-        if read_plan(run) != plan:
-            raise HerbifyError(f"{run}: holds a run with other flags; choose another --out")
-    elif run.exists() and (not run.is_dir() or any(run.iterdir())):
-        raise HerbifyError(f"{run}: is not an empty folder; choose another --out")
-    for folder in plan.data:
-        if run.resolve().is_relative_to(folder):
-            raise HerbifyError(f"{run}: lies among the photos in {folder}; choose another --out")
-
-
-def record(run: Path, plan: Plan, dataset: Dataset) -> None:
-    versions = {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}}
-    split, current = run / "split.tsv", run / "split.partial"
-    try:
-        run.mkdir(parents=True, exist_ok=True)
-        if not (run / "run.json").exists():
-            text = json.dumps(
-                {"format": FORMAT, "flags": asdict(plan), "versions": versions}, indent=1
+def check_free(out: Path, plan: Plan, name: str = "run.json") -> None:
+    """Work may start in a new or empty folder, or go on in its own, whose record is `name`."""
+    if (out / name).exists():
+        before, now = (_flat(x) for x in (read_record(out / name)["flags"], asdict(plan)))
+        if other := [flag for flag in now if before[flag] != now[flag]]:
+            raise HerbifyError(
+                f"{out}: holds a run with other flags ({', '.join(other)}); choose another --out"
             )
-            (run / "run.json").write_text(text + "\n")
-        write_split(dataset, current)
-    except OSError as error:
-        raise HerbifyError(f"{run}: {error.strerror}") from error
-    if split.exists() and split.read_bytes() != current.read_bytes():
-        current.unlink()
-        raise HerbifyError(f"{run}: the photos changed since this run began; choose another --out")
-    current.replace(split)
+    elif out.exists() and (not out.is_dir() or any(map(_is_users, out.iterdir()))):
+        raise HerbifyError(f"{out}: is not an empty folder; choose another --out")
+    for folder in plan.data:
+        if out.resolve().is_relative_to(folder):
+            raise HerbifyError(f"{out}: lies among the photos in {folder}; choose another --out")
+
+
+@contextmanager
+def claimed(out: Path, plan: Plan, name: str = "run.json") -> Iterator[None]:
+    """Records the plan, keeps a second process out, and clears what a killed one left."""
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(out / _LOCK).acquire(timeout=0)
+    except Timeout as error:
+        raise HerbifyError(f"{out}: another process is training there") from error
+    with lock:
+        check_free(out, plan, name)
+        for leftover in list(out.rglob(f"{UNFINISHED}*")):
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
+        if not (out / name).exists():
+            versions = {"python": platform.python_version(), **{x: version(x) for x in PACKAGES}}
+            write_json(out / name, {"format": FORMAT, "flags": asdict(plan), "versions": versions})
+        yield
+
+
+def record_split(out: Path, dataset: Dataset, finished: bool) -> None:
+    """If the photos have changed, unfinished work starts again from the new ones."""
+    split = out / "split.tsv"
+    if split.exists() and read_split(split) == split_rows(dataset):
+        return
+    if finished:
+        raise HerbifyError(
+            f"{out}: the photos changed since this was trained. Choose another --out; only the "
+            "new photos will be read, and test photos will stay test photos"
+        )
+    shutil.rmtree(out / "checkpoints", ignore_errors=True)
+    write_split(dataset, split)
+
+
+def _flat(flags: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: x for name, x in flags.items() if name != "recipe"} | flags["recipe"]
+
+
+def _is_users(path: Path) -> bool:
+    return not path.name.startswith((UNFINISHED, _LOCK, ".DS_Store"))

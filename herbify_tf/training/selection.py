@@ -1,13 +1,30 @@
 """Which classes and photos of a dataset a run learns from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from herbify_tf.data.dataset import Dataset, Photo
 from herbify_tf.errors import HerbifyError
+from herbify_tf.species.facts import Species
 
 
-def taught_classes(dataset: Dataset, leave_out: Sequence[str]) -> list[int]:
+@dataclass(frozen=True)
+class Selection:
+    used: Dataset
+    """Taught classes first, as the model numbers them. An untaught class is all test photos."""
+    taught: tuple[Species, ...]
+    scenes: tuple[Photo, ...]
+    """The photos whose backgrounds others may be pasted on: never test photos."""
+
+
+def select(dataset: Dataset, leave_out: Sequence[str], train_on_test: bool) -> Selection:
+    taught = _taught_classes(dataset, leave_out)
+    used = _as_used(dataset, taught, train_on_test)
+    scenes = tuple(photo for photo in dataset.train if photo.label in taught)
+    return Selection(used, used.classes[: len(taught)], scenes)
+
+
+def _taught_classes(dataset: Dataset, leave_out: Sequence[str]) -> list[int]:
     names = [{species.label, species.scientific_name} for species in dataset.classes]
     for name in leave_out:
         if not any(name in known for known in names):
@@ -20,8 +37,7 @@ def taught_classes(dataset: Dataset, leave_out: Sequence[str]) -> list[int]:
     return taught
 
 
-def as_used(dataset: Dataset, taught: Sequence[int], train_on_test: bool) -> Dataset:
-    """Taught classes first, as the model numbers them. An untaught class is all test photos."""
+def _as_used(dataset: Dataset, taught: Sequence[int], train_on_test: bool) -> Dataset:
     order = [*taught, *sorted(set(range(len(dataset.classes))) - set(taught))]
     numbers = {label: number for number, label in enumerate(order)}
 

@@ -1,29 +1,29 @@
-"""The order of learning: the ViT teaches the CNN, the two are fused, and that teaches `light`."""
+"""The order of learning: the members, then their fusion, then the light model, then the verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import keras
 import numpy as np
+from filelock import FileLock
 
-from herbify_tf.models import heads
-from herbify_tf.models.networks import Networks
-from herbify_tf.training.cache import Cache
-from herbify_tf.training.calibration import AIMS, Rehearsal, calibrate
+from herbify_tf.data.cache import digest
+from herbify_tf.models.backbones import RANDOM
+from herbify_tf.models.heads import build_head
+from herbify_tf.models.members import build_member
+from herbify_tf.models.networks import MEASURES, Networks
+from herbify_tf.recipes.settings import Optimisation
+from herbify_tf.training import lessons
+from herbify_tf.training.adapting import adapt
+from herbify_tf.training.calibration import AIMS, Rehearsal, calibrate, calibration_rows
+from herbify_tf.training.devices import Devices
 from herbify_tf.training.examples import NO_PLANT, Examples
-from herbify_tf.training.features import Extractor
-from herbify_tf.training.fitting import Epoch, Schedule, read_history
-from herbify_tf.training.supervision import (
-    HEAD_BATCH,
-    Arrays,
-    fit_head,
-    fit_member,
-    label_targets,
-    logits_of,
-    taught_by,
-)
+from herbify_tf.training.features import measured_features, member_features
+from herbify_tf.training.fitting import Epoch, fit
+from herbify_tf.training.lessons import Arrays, logits_of
+from herbify_tf.training.schedule import Schedule
 
-HEAD_LEARNING_RATE = 0.002
 FEWEST_STEPS = 5
 REHEARSALS = 6
 
@@ -32,97 +32,177 @@ REHEARSALS = 6
 class Trainer:
     networks: Networks
     examples: Examples
-    cache: Cache
     checkpoints: Path
     seed: int
+    devices: Devices = field(default_factory=Devices)
+    start: str = ""
+    """A digest of the weights that the members were warm-started from."""
     features: dict[str, np.ndarray] = field(default_factory=dict)
     history: dict[str, list[Epoch]] = field(default_factory=dict)
 
-    def run(self) -> None:
-        networks, recipe = self.networks, self.networks.recipe
-        classes, widths = len(networks.classes), networks.widths
-        labels = {"logits": label_targets(self.examples.labels, classes)}
+    def __post_init__(self) -> None:
+        self.recipe, self.classes = self.networks.recipe, len(self.networks.classes)
+        self.tuned = [name for name, x in self.networks.members.items() if x.trainable_weights]
+        self.end_to_end = len(self.networks.widths) == 1 and bool(self.tuned)
+        """A lone member trains together with the model's own head."""
+        self.rows = self.examples.rows(self.recipe.views)
+        labels = self.examples.labels[: self.rows]
+        self.labels = lessons.label_targets(labels, self.classes, self.recipe.smoothing)
 
-        self._extract("vit")
-        if recipe.vit_tuned:
-            head = heads.linear_head({"vit": widths["vit"]}, classes)
-            self._tune("vit", head, labels, recipe.vit_epochs, recipe.vit_learning_rate)
-        teacher = heads.fusion_head({"vit": widths["vit"]}, classes)
-        self._fit_head("vit_alone", teacher, labels)
+    def train_members(self) -> None:
+        for name in self.tuned:
+            self._tune(name)
 
-        self._extract("cnn")
-        if recipe.cnn_tuned:
-            lessons = {
-                "logits": taught_by(teacher, self.features, labels["logits"]),
-                "imitation": teacher.get_layer("standard_vit")(self.features["vit"]).numpy(),
-            }
-            head = heads.linear_head({"cnn": widths["cnn"]}, classes, widths["vit"])
-            self._tune("cnn", head, lessons, recipe.cnn_epochs, recipe.cnn_learning_rate)
+    def train_heads(self) -> None:
+        heads = self.networks.heads
+        if not self.end_to_end:
+            self._fit_head("ensemble", heads["ensemble"], {"logits": self.labels})
+        if "light" in heads:
+            answers = lessons.taught_by(
+                heads["ensemble"], self._features(heads["ensemble"]), self.labels
+            )
+            self._fit_head("light", heads["light"], {"logits": answers})
 
-        self._fit_head("ensemble", networks.heads["ensemble"], labels)
-        answers = taught_by(networks.heads["ensemble"], self.features, labels["logits"])
-        self._fit_head("light", networks.heads["light"], {"logits": answers})
-        self._calibrate(labels)
+    @property
+    def validation_accuracy(self) -> float:
+        stage = self.tuned[0] if self.end_to_end else "ensemble"
+        return max(epoch["val_accuracy"] for epoch in self.history[stage])
 
-    def _calibrate(self, labels: Arrays) -> None:
+    def calibrate(self) -> None:
         networks, examples = self.networks, self.examples
-        held = ~examples.training & (examples.labels != NO_PLANT)
-        # A label that is itself in doubt cannot show that the model is wrong.
-        trusted = np.isin(
-            examples.labels, [n for n, x in enumerate(networks.classes) if not x.doubt]
-        )
-        if np.any(held & trusted):
-            held &= trusted
-        features = {member: rows[held] for member, rows in self.features.items()}
-        poisonous = np.array([species.toxicity == "poisonous" for species in networks.classes])
-        classes = np.random.default_rng(self.seed).permutation(np.unique(examples.labels[held]))
-        rehearsals = []
-        for number in range(min(REHEARSALS, len(classes)) if len(classes) > 1 else 0):
-            untaught = np.isin(examples.labels, classes[number::REHEARSALS])
-            head = heads.fusion_head({"vit": networks.widths["vit"]}, len(networks.classes))
-            self._fit_head(f"rehearsal_{number + 1}", head, labels, ~untaught)
-            logits = logits_of(head, features)
-            rehearsals.append(Rehearsal(logits[~untaught[held]], logits[untaught[held]]))
+        held, white = calibration_rows(examples, networks.classes)
+        pictures = examples.rows(1)
+        learnt = np.flatnonzero((examples.training & (examples.labels != NO_PLANT))[:pictures])
+        rehearsals = self._rehearse(held)
         for variant, head in networks.heads.items():
+            features, familiarity = self._features(head, pictures), networks.familiarity[variant]
+            witnessed = features[networks.witness(variant)]
+            familiarity.adapt(witnessed[learnt], examples.labels[learnt])
             networks.thresholds[variant] = calibrate(
-                logits_of(head, features),
+                logits_of(head, {name: table[held] for name, table in features.items()}),
+                familiarity(witnessed[held]).numpy(),
                 examples.labels[held],
-                poisonous,
+                logits_of(head, {name: table[white] for name, table in features.items()}),
+                np.array(networks.poisonous),
                 rehearsals,
                 AIMS[variant],
             )
 
-    def _extract(self, member: str) -> None:
-        extractor = Extractor(self.networks.members[member], self.cache)
-        self.features[member] = self.examples.rows(extractor)
+    def _rehearse(self, held: np.ndarray) -> list[Rehearsal]:
+        """Only members that never trained can pretend not to know a class."""
+        networks, labels = self.networks, self.examples.labels
+        frozen = {name: networks.widths[name] for name in networks.members.keys() - self.tuned}
+        classes = np.random.default_rng(self.seed).permutation(np.unique(labels[held]))
+        rehearsals = []
+        for number in range(min(REHEARSALS, len(classes)) if frozen and len(classes) > 1 else 0):
+            untaught = np.isin(labels, classes[number::REHEARSALS])
+            head = build_head("fusion", frozen, self.classes, self.recipe)
+            self._fit_head(f"rehearsal_{number + 1}", head, {"logits": self.labels}, ~untaught)
+            logits = logits_of(head, {name: self.features[name][held] for name in frozen})
+            rehearsals.append(Rehearsal(logits[~untaught[held]], logits[untaught[held]]))
+        return rehearsals
 
-    def _schedule(self, epochs: int, examples: int, batch: int, rate: float) -> Schedule:
-        steps = max(examples // batch, FEWEST_STEPS)
-        return Schedule(epochs, steps, rate, self.networks.recipe.imitation)
+    def _features(self, head: keras.Model, rows: int | None = None) -> Arrays:
+        """The head's inputs for the first `rows` views, or for all that heads learn from."""
+        keys, cache = self.examples.keys[: rows or self.rows], self.examples.cache
+        for name in head.input:
+            if len(self.features.get(name, ())) < len(keys):
+                self.features[name] = (
+                    measured_features(keys, cache)
+                    if name == MEASURES
+                    else member_features(self.networks.members[name], keys, cache)
+                )
+        return {name: self.features[name][: len(keys)] for name in head.input}
+
+    @cached_property
+    def _chances(self) -> np.ndarray:
+        examples, chances = self.examples, self.examples.training.astype(float)
+        if self.recipe.balance:
+            learnt = examples.training
+            chances[learnt] = lessons.balanced_chances(
+                examples.labels[learnt], examples.shoots[learnt]
+            )
+        return chances
+
+    def _schedule(self, optimisation: Optimisation, views: int, batch: int) -> Schedule:
+        recipe, steps = self.recipe, max(views // batch, FEWEST_STEPS)
+        return Schedule(
+            optimisation,
+            steps,
+            batch,
+            recipe.annealing,
+            recipe.learning_rate_decay,
+            recipe.imitation,
+        )
 
     def _fit_head(
-        self, name: str, head: keras.Model, targets: Arrays, rows: np.ndarray | None = None
+        self, name: str, head: keras.Model, targets: Arrays, usable: np.ndarray | None = None
     ) -> None:
-        """With `rows`, a rehearsal on those examples: half as long, and not in the report."""
-        epochs, views = self.networks.recipe.head_epochs, int(self.examples.training.sum())
-        if rows is not None:
-            epochs = (epochs + 1) // 2
-        schedule = self._schedule(epochs, views, HEAD_BATCH, HEAD_LEARNING_RATE)
-        folder = self.checkpoints / name
-        fit_head(head, self.examples, self.features, targets, schedule, folder, self.seed, rows)
-        if rows is None:
-            self.history[name] = read_history(folder)
-
-    def _tune(
-        self, name: str, head: keras.Model, targets: Arrays, epochs: int, rate: float
-    ) -> None:
-        self._fit_head(f"{name}_before_tuning", head, targets)
-        recipe, folder = self.networks.recipe, self.checkpoints / name
-        photos = int(self.examples.training.sum()) // recipe.views
-        schedule = self._schedule(epochs, photos, recipe.batch_size, rate)
-        member = self.networks.members[name]
-        fit_member(
-            member, head, self.examples, targets, schedule, recipe.batch_size, folder, self.seed
+        """With `usable`, a rehearsal on those rows: shorter, and not in the report."""
+        rows, optimisation = len(targets["logits"]), self.recipe.optimisation("head")
+        training, chances = self.examples.training[:rows], self._chances[:rows]
+        checked, features = ~training, self._features(head, rows)
+        if usable is not None:
+            optimisation = replace(optimisation, epochs=-(-optimisation.epochs // 4))
+            chances, checked = chances * usable[:rows], checked & usable[:rows]
+        adapt(head, features, self.examples.labels, np.flatnonzero(training))
+        history = fit(
+            head,
+            lessons.head_lessons(features, targets, chances, np.flatnonzero(checked), self.seed),
+            self._schedule(optimisation, int(training.sum()), self.recipe.head_batch_size),
+            self.checkpoints / name,
+            Devices(),
+            name,
         )
-        self.history[name] = read_history(folder)
-        self._extract(name)
+        if usable is None:
+            self.history[name] = history
+
+    @cached_property
+    def _vits_teaching(self) -> Arrays:
+        teacher = build_head(
+            "fusion", {"vit": self.networks.widths["vit"]}, self.classes, self.recipe
+        )
+        self._fit_head("vit_alone", teacher, {"logits": self.labels})
+        features = self._features(teacher)
+        answers = lessons.taught_by(teacher, features, self.labels)
+        imitated = lessons.by_picture(features["vit"], self.examples)
+        return {
+            "logits": lessons.by_picture(answers, self.examples),
+            "imitation": teacher.get_layer("standard_vit")(imitated).numpy(),
+        }
+
+    def _tune(self, name: str) -> None:
+        networks, recipe, examples = self.networks, self.recipe, self.examples
+        member, spec = networks.members[name], recipe.members[name]
+        taught = spec.kind == "cnn" and recipe.imitation
+        targets = self._vits_teaching if taught else {"logits": self.labels[: examples.rows(1)]}
+        kind = recipe.head if self.end_to_end else "linear"
+        imitated = networks.widths["vit"] if taught else 0
+        new_head = partial(
+            build_head, kind, {name: networks.widths[name]}, self.classes, recipe, imitated
+        )
+        head = networks.heads["ensemble"] if self.end_to_end else new_head()
+        if recipe.probe_first:  # A random head would wreck the pretrained features in a few steps.
+            self._fit_head(f"{name}_before_tuning", head, targets)
+
+        twins = (
+            self.devices.twin(member, partial(build_member, name, spec, recipe.weights), mix=True),
+            self.devices.twin(head, new_head, mix=False),
+        )
+        photos = int(examples.training[: examples.rows(1)].sum())
+        schedule = self._schedule(spec.optimisation, photos * recipe.epoch_views, recipe.batch_size)
+        vary = recipe.augmentation == "field"
+        shown = lessons.member_lessons(examples, spec.size, targets, self._chances, vary, self.seed)
+        # All that decides the result, and no more, so that ensembles find their members trained.
+        settings = [spec, kind, schedule, recipe.weights, recipe.dropout, recipe.smoothing]
+        settings += [recipe if taught or recipe.probe_first else None, self.start, self.seed]
+        settings += member.get_weights() if recipe.weights not in ("", RANDOM) else []
+        key = digest([*settings, examples.keys, examples.labels, self._chances, self.classes])
+        folder = examples.cache.stage(key) if self.devices.chief else self.checkpoints / name
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            model = keras.Model(twins[0].input, twins[1]({name: twins[0].output["features"]}))
+            self.history[name] = fit(model, shown, schedule, folder, self.devices, name)
+        for original, twin in zip((member, head), twins, strict=True):
+            original.set_weights(twin.get_weights())
+        self.features.pop(name, None)

@@ -7,33 +7,39 @@ import cv2
 import keras
 import numpy as np
 import tensorflow as tf
-from tqdm import tqdm
 
-from herbify_tf.data import augmentation, backgrounds, warping
-from herbify_tf.imaging import pahd
+from herbify_tf.data import backgrounds
 from herbify_tf.imaging.decoding import ImageSource, model_input
-from herbify_tf.models.cropping import CROP_SIZE, INPUT_SIZE, PLANT_GRID, crop_with_plant
-from herbify_tf.models.locator import locate
+from herbify_tf.imaging.preparing import prepare
+from herbify_tf.models import verdict
+from herbify_tf.models.cropping import PLANT_GRID, crop_with_plant
+from herbify_tf.models.locator import GRID, locate
+from herbify_tf.training.frozen import Frozen
 
-BATCH = 16
-MOST_SCENES = 600
-View = tuple[bytes, np.ndarray]
+_PLANT_BYTES = 2 * PLANT_GRID**2
 
 
 @dataclass(frozen=True)
-class Views:
-    jpegs: np.ndarray
-    """An object array of bytes, which take a tenth of the memory of pixels."""
+class View:
+    pixels: np.ndarray
     plant: np.ndarray
+    """The locator's logits over the same box."""
 
-    def __len__(self) -> int:
-        return len(self.jpegs)
+    def pack(self, quality: int) -> bytes:
+        return self.plant.astype("<f2").tobytes() + encode(self.pixels, quality)
 
+    @classmethod
+    def unpack(cls, packed: bytes) -> "View":
+        plant = np.frombuffer(packed[:_PLANT_BYTES], "<f2").reshape(PLANT_GRID, PLANT_GRID)
+        return cls(decode(packed[_PLANT_BYTES:]), plant.astype(np.float32))
 
-def decode_view(jpeg: tf.Tensor, plant: tf.Tensor) -> dict[str, tf.Tensor]:
-    pixels = tf.io.decode_jpeg(jpeg, 3, dct_method="INTEGER_ACCURATE")
-    pixels = tf.ensure_shape(pixels, (CROP_SIZE, CROP_SIZE, 3))
-    return {"pixels": tf.cast(pixels, tf.float32), "plant": plant}
+    def inputs(self, size: int) -> dict[str, np.ndarray]:
+        """What a member of that size takes."""
+        return {"pixels": cv2.resize(self.pixels, (size, size)), "plant": self.plant}
+
+    @property
+    def on_white(self) -> bool:
+        return bool(verdict.on_white(self.pixels[None].astype(np.float32))[0])
 
 
 def encode(pixels: np.ndarray, quality: int) -> bytes:
@@ -42,79 +48,58 @@ def encode(pixels: np.ndarray, quality: int) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
-def real_scenes(images: Sequence[ImageSource], seed: int) -> list[np.ndarray]:
-    """Leaf-free parts of those photos in which PAHD is sure where the leaf is."""
-    rng = np.random.default_rng(seed)
-    scenes = []
-    for index in rng.permutation(len(images))[: 4 * MOST_SCENES]:
-        result = pahd.segment(model_input(images[index], backgrounds.SIZE))
-        if result.problem is None:
-            scenes.append(backgrounds.leaf_free_crop(result.photo, result.mask, rng))
-    return [scene for scene in scenes if scene is not None][:MOST_SCENES]
+def decode(jpeg: bytes) -> np.ndarray:
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
 
 
-def make_views(
-    images: Sequence[ImageSource],
-    rounds: Sequence[int],
-    locator: keras.Model,
-    scenes: Sequence[np.ndarray],
-    seed: int,
-) -> list[Views]:
-    """One `Views` for each round. A photo is decoded and located once for all of them."""
+@dataclass(frozen=True)
+class Framed:
+    """A photo as the graph gets it, and what the graph makes of it."""
 
-    @tf.function(input_signature=[tf.TensorSpec((None, INPUT_SIZE, INPUT_SIZE, 3), tf.uint8)])
-    def find(photos: tf.Tensor) -> tuple[tf.Tensor, ...]:
-        photos = tf.cast(photos, tf.float32)
-        logits, boxes, _ = locate(locator, photos)
-        crop = crop_with_plant(photos, logits, boxes)
-        return logits, boxes, tf.saturate_cast(crop["pixels"] + 0.5, tf.uint8), crop["plant"]
+    photo: np.ndarray
+    logits: np.ndarray
+    box: np.ndarray
+    view: View
 
-    made: dict[int, list[View]] = {number: [] for number in rounds}
-    augmenters = {number: _Augmenter(scenes, 1000 * seed + number) for number in rounds if number}
-    for start in tqdm(range(0, len(images), BATCH), "views", unit_scale=BATCH, mininterval=2):
-        photos = np.stack([model_input(x, INPUT_SIZE) for x in images[start : start + BATCH]])
-        found = (tensor.numpy() for tensor in find(photos))
-        for photo, logits, box, pixels, plant in zip(photos, *found, strict=True):
-            if 0 in made:
-                made[0].append((encode(pixels, 98), plant))
-            if augmenters:
-                small = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-                cut_out = pahd.segment(small)
-                # The warp does not average, so a large box is cut from a smaller photo.
-                side = min(INPUT_SIZE, round(1.2 * CROP_SIZE / (box[2] - box[0])))
-                photo = cv2.resize(photo, (side, side), interpolation=cv2.INTER_AREA)
-                for number, augment in augmenters.items():
-                    made[number].append(augment(photo, logits, box, cut_out))
-    return [
-        Views(np.array([jpeg for jpeg, _ in views], object), np.stack([grid for _, grid in views]))
-        for views in made.values()
-    ]
+    def scene(self, rng: np.random.Generator) -> np.ndarray | None:
+        """A part of the photo with neither the plant nor anything green in it."""
+        small = cv2.resize(self.photo, (backgrounds.SIZE,) * 2, interpolation=cv2.INTER_AREA)
+        hsv = cv2.cvtColor(small, cv2.COLOR_RGB2HSV)
+        green = cv2.medianBlur(
+            cv2.inRange(hsv, np.array((35, 60, 40)), np.array((90, 255, 255))), 7
+        )
+        plant = cv2.resize(self.logits, small.shape[:2]) > -2
+        return backgrounds.leaf_free_crop(small, plant | (green > 0), rng)
 
 
-class _Augmenter:
-    def __init__(self, scenes: Sequence[np.ndarray], seed: int) -> None:
-        self.scenes = scenes
-        self.rng = np.random.default_rng(seed)
-        self.photograph = augmentation.photographic(seed)
+class Framer:
+    """Does to a photo what the exported model will, up to the members."""
 
-    def __call__(
-        self, photo: np.ndarray, logits: np.ndarray, box: np.ndarray, cut_out: pahd.Segmentation
-    ) -> View:
-        rng = self.rng
-        window = warping.window(box, rng)
-        pixels = warping.cut(photo, window, CROP_SIZE)
-        plant = warping.cut(logits, window, CROP_SIZE)
-        on_white = np.median(photo[::16, ::16][[0, -1]]) > 240
-        if cut_out.problem is None and rng.random() < (0.85 if on_white else 0.5):
-            leaf = warping.cut(cut_out.mask.astype(np.float32), window, CROP_SIZE) > 0.5
-            # Studio leaves are darker than the same leaves in daylight.
-            gamma = rng.uniform(0.55, 1) if on_white else 1
-            pixels = cv2.LUT(pixels, (255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8))
-            pixels = backgrounds.paste(pixels, leaf, backgrounds.background(self.scenes, rng), rng)
-        if rng.random() < 0.25:  # A leaf far from the camera.
-            side = int(rng.integers(CROP_SIZE // 3, CROP_SIZE))
-            pixels = cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA)
-            pixels = cv2.resize(pixels, (CROP_SIZE, CROP_SIZE))
-        changed = self.photograph(image=pixels, mask=plant)
-        grid = cv2.resize(changed["mask"], (PLANT_GRID, PLANT_GRID), interpolation=cv2.INTER_AREA)
-        return encode(changed["image"], int(rng.integers(70, 96))), grid
+    def __init__(
+        self, locator: keras.Model | None, input_size: int, size: int, steps: Sequence[str] = ()
+    ) -> None:
+        self.input_size, self.size, self.steps = input_size, size, tuple(steps)
+        self.settings = [input_size, size, self.steps, *(locator.get_weights() if locator else ())]
+        self._find = None
+        if locator:
+            photo = keras.Input((input_size, input_size, 3), name="photo")
+            self._find = Frozen(keras.Model(photo, _Find(locator, size)(photo)))
+
+    def __call__(self, image: ImageSource) -> Framed:
+        photo = prepare(model_input(image, self.input_size), self.input_size, self.steps)
+        if self._find is None:
+            view = View(photo, np.zeros((PLANT_GRID, PLANT_GRID), np.float32))
+            return Framed(photo, np.zeros((GRID, GRID), np.float32), np.array([0, 0, 1, 1.0]), view)
+        found = self._find(photo=photo)
+        view = View(cv2.convertScaleAbs(found["pixels"]), found["plant"])
+        return Framed(photo, found["logits"], found["box"], view)
+
+
+class _Find(keras.layers.Layer):
+    def __init__(self, locator: keras.Model, size: int) -> None:
+        super().__init__()
+        self.locator, self.size, self.built = locator, size, True
+
+    def call(self, photos: tf.Tensor) -> dict[str, tf.Tensor]:
+        logits, box, _ = locate(self.locator, photos)
+        return {"logits": logits, "box": box, **crop_with_plant(photos, logits, box, self.size)}

@@ -62,7 +62,8 @@ def _pictures(result: Result, uploads: Sequence[Upload]) -> dict[str, Any]:
     # A sliver of a crop would otherwise be scaled to no pixels at all.
     scale = PICTURE_SIDE / max(plant.size)
     plant = plant.resize((max(1, round(plant.width * scale)), max(1, round(plant.height * scale))))
-    evidence = evidence_overlay(plant, replace(photos[best], box=None))
+    mapped = photos[best].evidence is not None
+    evidence = evidence_overlay(plant, replace(photos[best], box=None)) if mapped else plant
     return {"photo": best, "crop": _data_url(plant), "evidence": _data_url(evidence)}
 
 

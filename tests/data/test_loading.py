@@ -146,7 +146,7 @@ def test_a_faulty_test_list_is_refused_with_its_cause(garden, text, message):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("missing", "no such file"), ("Neem", "no class folders"), ("Neem/1.jpg", "not a folder")],
+    [("missing", "no such file"), ("Neem", "no class folders"), ("Neem/1.jpg", "nor a whole")],
 )
 def test_a_wrong_path_is_refused_with_its_cause(garden, name, message):
     with pytest.raises(HerbifyError, match=f"{name}: .*{message}"):

@@ -3,7 +3,7 @@ import pytest
 from photo_folders import BACKGROUNDS, scene
 from PIL import ExifTags, Image
 
-from herbify_tf.data.fingerprints import Fingerprint, fingerprint
+from herbify_tf.data.fingerprints import Fingerprint, fingerprints
 from herbify_tf.data.shoots import find_duplicates, find_shoots
 
 
@@ -22,7 +22,7 @@ def test_resized_recompressed_and_turned_copies_are_duplicates(tmp_path):
     photo.resize((320, 240)).save(tmp_path / "2.jpg", quality=70)
     photo.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "3.jpg")
     photo.transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(tmp_path / "4.webp")
-    prints = [fingerprint(path) for path in sorted(tmp_path.iterdir())]
+    prints = list(fingerprints(sorted(tmp_path.iterdir())).values())
     assert find_duplicates(prints) == [0, 1, 0, 0, 0]
 
 
@@ -61,5 +61,5 @@ def test_capture_time_comes_from_exif_or_the_file_name(tmp_path, name, later):
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2019:09:21 12:20:01"
     scene(0).save(tmp_path / "20200101_000000.jpg", exif=exif)
     scene(0).save(tmp_path / name)
-    start = fingerprint(tmp_path / "20200101_000000.jpg").taken
-    assert fingerprint(tmp_path / name).taken == (later and start + later)
+    found = fingerprints([tmp_path / "20200101_000000.jpg", tmp_path / name])
+    assert found[tmp_path / name].taken == (later and next(iter(found.values())).taken + later)

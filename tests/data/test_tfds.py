@@ -132,3 +132,23 @@ def test_tensorflow_sees_turned_large_and_webp_photos_as_a_viewer_does(module, t
 def test_an_unbuilt_name_says_how_to_build_it():
     with pytest.raises(HerbifyError, match="tfds build datasets/herbify --config=dimpsar"):
         load_dataset(["herbify/dimpsar"])
+
+
+def test_beam_builds_the_same_examples_and_splits_as_the_plain_build(module, tmp_path):
+    garden = fill(tmp_path / "garden", ["Neem", "Mint", "तुलसी"])
+    build(module, "own", garden)
+    command = [Path(sys.executable).with_name("tfds"), "build", BUILDER, "--config=own"]
+    command += [f"--manual_dir={garden}", f"--data_dir={tmp_path / 'beam'}"]
+    command += ["--beam_pipeline_options=runner=FnApiRunner,direct_num_workers=2"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 and "Generating train examples" not in done.stderr, done.stderr
+
+    def examples(home):
+        splits = tfds.load(
+            "herbify/own", data_dir=home, decoders={"image": tfds.decode.SkipDecoding()}
+        )
+        return {side: list(rows.as_numpy_iterator()) for side, rows in splits.items()}
+
+    through_beam = examples(tmp_path / "beam")
+    assert through_beam == examples(os.environ["TFDS_DATA_DIR"])
+    assert sum(map(len, through_beam.values())) == 21

@@ -5,31 +5,67 @@ import pytest
 from drawing import drawn_leaf
 
 from herbify_tf.errors import HerbifyError
-from herbify_tf.models.backbones import CNNS, VITS
-from herbify_tf.models.members import PlantTokens, build_cnn
-from herbify_tf.models.weights import load_trained, save_trained
+from herbify_tf.models.backbones import CNNS, VITS, stages
+from herbify_tf.models.members import PlantTokens
+from herbify_tf.models.weights import load_trained, mark_pretrained, save_trained
 
 SIZE = 112
 PIXELS = np.asarray(drawn_leaf(0, 0, (SIZE, SIZE)), np.float32)[None]
 
 
-@pytest.mark.parametrize("backbone", [CNNS["mobilenet_v3_large"], VITS["dinov2_small"]])
-def test_our_folded_networks_give_keras_hubs_features(backbone):
-    reference = keras_hub.models.Backbone.from_preset(
-        f"hf://{backbone.repository}", image_shape=(SIZE, SIZE, 3)
-    )
+@pytest.mark.parametrize(
+    ("table", "name", "repository"),
+    [
+        (CNNS, "mobilenet_v3_large", "timm/mobilenetv3_large_100.ra_in1k"),
+        (VITS, "dinov2_small", "facebook/dinov2-small"),
+    ],
+)
+def test_our_folded_networks_give_keras_hubs_features(table, name, repository):
+    backbone, shape = table[name], (SIZE, SIZE, 3)
+    reference = keras_hub.models.Backbone.from_preset(f"hf://{repository}", image_shape=shape)
     standard = ((PIXELS / 255 - backbone.mean) / backbone.deviation).astype(np.float32)
     expected = reference({"images": standard} if isinstance(reference.input, dict) else standard)
     got = PIXELS
-    for stage in backbone.stages(SIZE, tuned=0):
+    for stage in stages(table, name, SIZE, tuned=0):
         got = stage(got)
     np.testing.assert_allclose(got, expected, atol=0.02)
 
 
-def test_a_keras_hub_backbone_is_a_member_whose_batch_norm_does_not_train():
-    member = build_cnn("resnet_50", 64, tuned=1)
-    assert member.output["features"].shape == (None, 2048)
-    assert {weight.name for weight in member.trainable_weights} == {"kernel"}
+@pytest.mark.parametrize(
+    ("name", "module"),
+    [
+        ("vgg16", "vgg16"),
+        ("vgg19", "vgg19"),
+        ("resnet152", "resnet"),
+        ("densenet201", "densenet"),
+        ("inception_v3", "inception_v3"),
+        ("xception", "xception"),
+        ("mobilenet", "mobilenet"),
+    ],
+)
+def test_pixels_are_rescaled_as_keras_applications_does(name, module):
+    expected = getattr(keras.applications, module).preprocess_input(PIXELS.copy())
+    np.testing.assert_allclose(CNNS[name].rescaling()(PIXELS), expected, atol=1e-3)
+
+
+def test_weights_load_from_a_folder_and_only_the_last_two_layers_train(tmp_path):
+    saved = keras.applications.MobileNet((64, 64, 3), include_top=False, weights=None)
+    saved.save_weights(tmp_path / "mobilenet.weights.h5")
+    _, loaded = stages(CNNS, "mobilenet", 64, 2, str(tmp_path))
+    assert all(map(np.array_equal, loaded.get_weights(), saved.get_weights()))
+    trained = [weight.path for weight in loaded.trainable_weights]
+    assert trained == ["conv_dw_13/kernel", "conv_pw_13/kernel"]
+
+
+def test_missing_weights_are_an_error_and_never_a_random_start(tmp_path, monkeypatch):
+    def unreachable(*arguments, **options):
+        raise Exception("URL fetch failure")
+
+    monkeypatch.setattr("keras.src.utils.file_utils.get_file", unreachable)
+    with pytest.raises(HerbifyError, match=r"cannot load mobilenet.*--weights=FOLDER"):
+        stages(CNNS, "mobilenet", 128, 0)
+    with pytest.raises(HerbifyError, match=r"holds no vgg19/, vgg19\.h5"):
+        stages(CNNS, "vgg19", 64, 0, str(tmp_path))
 
 
 def test_the_class_token_and_the_most_plantlike_patches_are_kept():
@@ -41,8 +77,9 @@ def test_the_class_token_and_the_most_plantlike_patches_are_kept():
 
 
 def dense(units):
-    frozen = keras.layers.Dense(50, trainable=False)
-    return keras.Sequential([keras.Input((3,)), frozen, keras.layers.Dense(units)])
+    model = keras.Sequential([keras.Input((3,)), *map(keras.layers.Dense, (50, units))])
+    mark_pretrained(model.layers[0].weights)
+    return model
 
 
 def test_only_trained_weights_are_stored_and_in_float16(tmp_path):

@@ -32,7 +32,7 @@ def test_training_cuts_the_same_window_as_the_graph():
 
 @settings(max_examples=40)
 @given(*[st.integers(0, GRID - 1)] * 4)
-def test_box_is_a_square_in_the_photo_around_the_plant(a, b, c, d):
+def test_box_is_a_square_in_the_photo_and_on_the_plant(a, b, c, d):
     (first, last), (start, end) = sorted((a, b)), sorted((c, d))
     logits = np.full((1, GRID, GRID), -9, np.float32)
     logits[0, first : last + 1, start : end + 1] = 9
@@ -41,8 +41,18 @@ def test_box_is_a_square_in_the_photo_around_the_plant(a, b, c, d):
     assert found == 1
     assert min(top, left) >= 0 and max(bottom, right) <= 1 + 1e-6
     assert abs((bottom - top) - (right - left)) < 1e-5
-    assert top - 1e-3 <= first / GRID and (last + 1) / GRID <= bottom + 1e-3
-    assert left - 1e-3 <= start / GRID and (end + 1) / GRID <= right + 1e-3
+    rows = min(bottom * GRID, last + 1) - max(top * GRID, first)
+    columns = min(right * GRID, end + 1) - max(left * GRID, start)
+    height, width = last + 1 - first, end + 1 - start
+    assert min(rows, columns) >= min(height, width) - 0.05
+    if max(height, width) <= 1.2 * min(height, width):
+        assert rows * columns >= 0.9 * height * width
+
+
+def test_a_weed_in_the_corner_does_not_widen_the_crop():
+    logits = np.full((1, GRID, GRID), -9, np.float32)
+    logits[0, 8:14, 8:14] = logits[0, :2, :2] = 9
+    np.testing.assert_allclose(box_around(logits)[0][0], [0.34, 0.34, 0.76, 0.76], atol=0.04)
 
 
 def test_whole_photo_is_used_when_nothing_is_sure():

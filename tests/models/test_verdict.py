@@ -3,15 +3,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herbify_tf.models.verdict import Thresholds, judge, sureness
+from herbify_tf.models.familiarity import Familiarity
+from herbify_tf.models.verdict import Thresholds, judge, on_white, sureness
+from herbify_tf.models.voting import tally
 from herbify_tf.runtime.manifest import STATUSES
 
-THRESHOLDS = Thresholds(temperature=1.0, sureness=8.0, caution=0.01)
+THRESHOLDS = Thresholds(
+    temperature=1.0,
+    sureness=8.0,
+    sureness_on_white=20.0,
+    probability=0.6,
+    familiarity=0.4,
+    caution=0.01,
+)
 POISONOUS = (False, False, True)
 
 
-def answer(logits, found=1):
-    outputs = judge(np.float32([logits]), np.float32([[found]]), THRESHOLDS, POISONOUS)
+def answer(logits, found=1, familiarity=0.8, paper=200):
+    given = map(np.float32, ([logits], [[found]], [familiarity]))
+    outputs = judge(
+        *given, on_white(np.full((1, 32, 32, 3), paper, np.float32)), THRESHOLDS, POISONOUS
+    )
     return {name: tensor.numpy()[0] for name, tensor in outputs.items()}
 
 
@@ -28,6 +40,28 @@ def answer(logits, found=1):
 )
 def test_verdict(logits, found, status):
     assert STATUSES[answer(logits, found)["verdict"].argmax()] == status
+
+
+def test_a_photo_unlike_any_it_learnt_from_is_uncertain_however_high_its_logit():
+    rng = np.random.default_rng(0)
+    labels, centres = np.repeat([0, 1, 2], 30), 3 * rng.normal(size=(4, 64))
+    familiarity = Familiarity(64, 3)
+    familiarity.adapt(centres[labels] + rng.normal(size=(90, 64)), labels)
+    near, far = familiarity(np.float32(centres[[1, 3]] + rng.normal(size=(2, 64)))).numpy()
+    statuses = [STATUSES[answer([30, 0, 0, 0], 1, x)["verdict"].argmax()] for x in (near, far)]
+    assert statuses == ["identified", "uncertain"]
+
+
+def test_a_leaf_on_white_has_its_own_bar():
+    verdicts = [answer([top, 0, 0, 0], paper=255)["verdict"].argmax() for top in (8, 15)]
+    assert [STATUSES[verdict] for verdict in verdicts] == ["uncertain", "identified"]
+
+
+def test_a_hard_vote_counts_heads_and_a_soft_one_averages():
+    ballots = np.float32([[[0.55, 0.45]], [[0.6, 0.4]], [[0.02, 0.98]]])
+    assert [np.argmax(tally(ballots, hard)) for hard in (True, False)] == [0, 1]
+    np.testing.assert_allclose(np.exp(tally(ballots, False))[0], [0.39, 0.61, 0], atol=1e-6)
+    assert np.argmax(tally(ballots[1:], hard=True)) == 1
 
 
 def test_a_poisonous_runner_up_is_flagged_under_a_sure_answer():

@@ -9,8 +9,8 @@ from herbify_tf.training.calibration import (
     Aims,
     Rehearsal,
     calibrate,
-    choose_bar,
     choose_caution,
+    choose_probability,
     fit_temperature,
     safe_share,
 )
@@ -23,17 +23,16 @@ def test_temperature_recovers_how_overconfident_the_logits_are():
     assert fit_temperature(2.5 * logits, labels) == pytest.approx(2.5, rel=0.05)
 
 
-@given(st.lists(st.booleans(), min_size=1, max_size=200), st.floats(0.5, 1), st.floats(0, 0.2))
-def test_bar_passes_no_more_photos_or_mistakes_than_allowed(wrong, share, most_wrong):
-    wrong, scores = np.array(wrong), np.random.default_rng(0).permutation(len(wrong)).astype(float)
-    passed = scores > choose_bar(scores, wrong, share, most_wrong)
-    assert passed.sum() <= np.ceil(share * len(wrong))
-    assert wrong[passed].sum() <= most_wrong * passed.sum()
+@given(st.lists(st.booleans(), min_size=1, max_size=200), st.floats(0, 0.2))
+def test_the_bar_passes_no_more_mistakes_than_allowed(wrong, most_wrong):
+    wrong, tops = np.array(wrong), np.random.default_rng(0).random(len(wrong))
+    bar = choose_probability(tops, wrong, most_wrong)
+    assert bar >= 0.5 and wrong[tops > bar].sum() <= most_wrong * np.sum(tops > bar)
 
 
-def test_bar_stops_above_the_first_mistake_when_none_is_allowed():
-    scores, wrong = np.array([9.0, 7, 5, 3]), np.array([False, False, True, False])
-    assert 5 < choose_bar(scores, wrong, 1, 0) < 7
+def test_the_bar_stops_at_the_surest_mistake_when_none_is_allowed():
+    tops, wrong = np.array([0.99, 0.9, 0.8, 0.7]), np.array([False, False, True, False])
+    assert choose_probability(tops, wrong, 0) == 0.8
 
 
 def test_share_is_that_of_taught_photos_surer_than_nearly_all_untaught_ones():
@@ -55,5 +54,6 @@ def test_twin_species_or_no_rehearsal_still_leave_most_right_answers_identified(
     logits = np.float32([[top, 0, 0] for top in np.linspace(3, 6, 100)])
     rehearsals = [Rehearsal(logits, logits)] * twins
     aims = Aims(wrong=0.01, untaught=0.05, least_share=0.8)
-    bar = calibrate(logits, np.zeros(100, int), np.zeros(2, bool), rehearsals, aims).sureness
+    labels, harmless = np.zeros(100, int), np.zeros(2, bool)
+    bar = calibrate(logits, np.ones(100), labels, logits, harmless, rehearsals, aims).sureness
     assert np.sum(sureness(logits).numpy() > bar) == 80

@@ -1,51 +1,69 @@
 import keras
 import numpy as np
 import pytest
-import tensorflow as tf
 
-from herbify_tf.models import heads
-from herbify_tf.training.fitting import Schedule, balanced_batches, fit, read_history
+from herbify_tf import recipes
+from herbify_tf.models.heads import build_head
+from herbify_tf.recipes.settings import OPTIMIZERS, Optimisation
+from herbify_tf.training.devices import Devices
+from herbify_tf.training.fitting import Diverged, Lessons, fit, read_history
+from herbify_tf.training.lessons import balanced_chances
+from herbify_tf.training.schedule import Schedule
 
 FEATURES = np.eye(2, dtype=np.float32).repeat(8, 0)
-SCHEDULE = Schedule(epochs=4, steps=10, learning_rate=0.02)
 
 
-def batches(labels):
-    return tf.data.Dataset.from_tensors(({"cnn": FEATURES}, {"logits": labels}))
+def new_head():
+    keras.utils.set_random_seed(0)
+    return build_head("linear", {"cnn": 2}, 1, recipes.load(dropout=0))
+
+
+def trained(head, folder, load, optimizer="adamw", rate=0.06, epochs=6):
+    schedule = Schedule(Optimisation(epochs, optimizer, rate, 0), steps=5, batch_size=8)
+    return fit(head, Lessons(np.ones(16), np.arange(16), load, 0), schedule, folder, Devices(), "x")
+
+
+def right(rows, seeds):
+    return {"cnn": FEATURES[rows]}, {"logits": FEATURES[rows]}
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_every_optimiser_learns(tmp_path, optimizer):
+    history = trained(new_head(), tmp_path, right, optimizer, epochs=2)
+    assert history[-1]["val_accuracy"] == 1 and history[-1]["val_loss"] < np.log(2) - 0.1
 
 
 def test_the_best_validation_epoch_is_kept_not_the_last(tmp_path):
-    keras.utils.set_random_seed(0)
-    head = heads.linear_head({"cnn": 2}, 1)
+    def wrong_in_training(rows, seeds):
+        return {"cnn": FEATURES[rows]}, {"logits": abs((seeds is not None) - FEATURES[rows])}
+
+    head = new_head()
     head.layers[-1].set_weights([0.8 * np.eye(2), np.zeros(2)])
-    fit(head, batches(1 - FEATURES).repeat(), batches(FEATURES), Schedule(6, 5, 0.06), tmp_path)
-    scores = [epoch["val_accuracy"] for epoch in read_history(tmp_path)]
+    scores = [epoch["val_accuracy"] for epoch in trained(head, tmp_path, wrong_in_training)]
     assert scores[0] == 1 > scores[-1]
     assert np.array_equal(np.argmax(head({"cnn": FEATURES})["logits"], 1), FEATURES.argmax(1))
 
 
-def test_an_interrupted_fit_goes_on_from_its_last_epoch(tmp_path, capsys):
-    dies = (
-        batches(FEATURES)
-        .repeat(25)
-        .concatenate(
-            batches(FEATURES).map(
-                lambda x, y: ({"cnn": tf.debugging.check_numerics(x["cnn"] / 0, "")}, y)
-            )
-        )
-    )
-    with pytest.raises(tf.errors.InvalidArgumentError):
-        fit(heads.linear_head({"cnn": 2}, 1), dies, batches(FEATURES), SCHEDULE, tmp_path)
-    before = read_history(tmp_path)
+def test_an_interrupted_fit_ends_exactly_as_an_unbroken_one(tmp_path, capsys):
+    def dies(rows, seeds):
+        if len(read_history(tmp_path / "broken")) == 2:
+            raise KeyboardInterrupt
+        return right(rows, seeds)
+
+    with pytest.raises(KeyboardInterrupt):
+        trained(new_head(), tmp_path / "broken", dies)
     capsys.readouterr()
-    head = heads.linear_head({"cnn": 2}, 1)
-    fit(head, batches(FEATURES).repeat(), batches(FEATURES), SCHEDULE, tmp_path)
-    assert len(before) == 2 and read_history(tmp_path)[:2] == before
-    assert len(read_history(tmp_path)) == 4
-    assert "epoch 2/4" not in capsys.readouterr().err
+    resumed = trained(new_head(), tmp_path / "broken", right)
+    assert "epoch 2/6" not in capsys.readouterr().err
+    assert resumed == trained(new_head(), tmp_path / "whole", right)
 
 
-def test_a_class_is_drawn_by_the_root_of_its_size():
-    labels = np.repeat([0, 1], [900, 100])
-    drawn = next(iter(balanced_batches(labels, 20_000, 0))).numpy()
-    assert labels[drawn].mean() == pytest.approx(10 / (30 + 10), abs=0.015)
+def test_a_loss_that_is_no_number_stops_the_training(tmp_path):
+    with pytest.raises(Diverged, match="lower its learning rate"):
+        trained(new_head(), tmp_path, right, "sgd", rate=np.inf)
+
+
+def test_a_class_and_a_shoot_are_drawn_by_the_root_of_their_size():
+    labels, shoots = np.repeat([0, 1], [900, 100]), np.repeat([0, 1, 2], [900, 64, 36])
+    shares = np.bincount(shoots, balanced_chances(labels, shoots))
+    np.testing.assert_allclose(shares / shares.sum(), [30 / 40, 8 / 14 / 4, 6 / 14 / 4])

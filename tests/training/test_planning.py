@@ -1,16 +1,16 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from herbify_tf import recipes
 from herbify_tf.data.dataset import Dataset, Photo
+from herbify_tf.data.split_file import read_split
 from herbify_tf.errors import HerbifyError
+from herbify_tf.experiments import grid
 from herbify_tf.species.facts import Species
 from herbify_tf.training import run_folder
-from herbify_tf.training.examples import NO_PLANT, Examples, Side
-from herbify_tf.training.selection import as_used, taught_classes
-from herbify_tf.training.views import Views
+from herbify_tf.training.plan import Plan
+from herbify_tf.training.selection import select
 
 
 def side(name):
@@ -18,47 +18,51 @@ def side(name):
 
 
 DATASET = Dataset(tuple(map(Species, "abc")), side("train"), side("val"), side("test"))
-PLAN = run_folder.Plan(["photos"], recipes.load())
+PLAN = Plan(["photos"], recipes.load())
 
 
 @pytest.mark.parametrize("name", recipes.names())
-def test_every_recipe_sets_everything_and_yields_to_a_flag(name):
-    recipe = recipes.load(name, views=9, cnn_epochs=None)
-    assert recipe.views == 9
-    assert None not in vars(recipe).values()
+def test_every_recipe_is_headed_by_its_command_and_yields_to_a_flag(name):
+    assert recipes.load(name, views=9, cnn_epochs=None).views == 9
+    assert "herbify train --data=FOLDER" in recipes.heading(name)
+    if name not in ("quick", "thorough"):
+        assert all(x in recipes.heading(name) for x in (f"--recipe={name}", "Paper: ", "Ours: "))
 
 
 def test_a_class_left_out_is_only_ever_tested_on():
-    used = as_used(DATASET, taught_classes(DATASET, ["a"]), train_on_test=True)
+    selection = select(DATASET, ["a"], train_on_test=True)
+    used = selection.used
     assert [species.label for species in used.classes] == ["b", "c", "a"]
     assert [(photo.key, photo.label) for photo in used.validation] == [("val1", 0), ("val2", 1)]
     assert {photo.key for photo in used.train} == {"train1", "train2", "test1", "test2"}
     assert {photo.key for photo in used.test} == {"train0", "val0", "test0"}
-
-
-def test_examples_drop_a_class_left_out_and_keep_plant_free_pictures():
-    views = Views(np.array([b"a", b"b", b"c", b"wall"], object), np.zeros((4, 2, 2)))
-    labels = np.array([0, 1, 2, NO_PLANT])
-    examples = Examples.of([Side((views, views), labels)], Side((views,), labels), [1, 2])
-    assert examples.views.jpegs.tolist() == [b"b", b"c", b"wall"] * 3
-    assert examples.labels.tolist() == [0, 1, NO_PLANT] * 3
-    assert examples.training.tolist() == [True] * 6 + [False] * 3
+    assert {photo.key for photo in selection.scenes} == {"train1", "train2"}
 
 
 @pytest.mark.parametrize(("leave_out", "cause"), [(["d"], "'d'"), (["a", "b"], "two classes")])
 def test_impossible_selections_are_refused(leave_out, cause):
     with pytest.raises(HerbifyError, match=cause):
-        taught_classes(DATASET, leave_out)
+        select(DATASET, leave_out, False)
 
 
-def test_a_run_resumes_only_with_the_same_flags_and_photos(tmp_path):
-    run_folder.record(tmp_path, PLAN, DATASET)
+def test_a_run_resumes_only_with_the_same_flags_and_in_one_process(tmp_path):
+    with run_folder.claimed(tmp_path, PLAN), pytest.raises(HerbifyError, match="another process"):
+        run_folder.claimed(tmp_path, PLAN).__enter__()
     assert run_folder.read_plan(tmp_path) == PLAN
     run_folder.check_free(tmp_path, PLAN)
-    with pytest.raises(HerbifyError, match="other flags"):
+    with pytest.raises(HerbifyError, match=r"other flags \(seed\)"):
         run_folder.check_free(tmp_path, replace(PLAN, seed=1))
+
+
+def test_changed_photos_restart_an_unfinished_run_and_never_touch_a_finished_one(tmp_path):
+    run_folder.record_split(tmp_path, DATASET, finished=False)
+    (tmp_path / "checkpoints").mkdir()
     with pytest.raises(HerbifyError, match="photos changed"):
-        run_folder.record(tmp_path, PLAN, replace(DATASET, test=()))
+        run_folder.record_split(tmp_path, replace(DATASET, test=()), finished=True)
+    run_folder.record_split(tmp_path, DATASET, finished=False)
+    assert (tmp_path / "checkpoints").exists() and len(read_split(tmp_path / "split.tsv")) == 9
+    run_folder.record_split(tmp_path, replace(DATASET, test=()), finished=False)
+    assert not (tmp_path / "checkpoints").exists() and len(read_split(tmp_path / "split.tsv")) == 6
 
 
 def test_a_run_never_starts_among_other_files(tmp_path):
@@ -67,3 +71,19 @@ def test_a_run_never_starts_among_other_files(tmp_path):
         run_folder.check_free(tmp_path, PLAN)
     with pytest.raises(HerbifyError, match="among the photos"):
         run_folder.check_free(tmp_path / "run", replace(PLAN, data=[str(tmp_path)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "whose"),
+    [("quick", "cnn"), ("vit_b16", "vit"), ("drd", "cnn"), ("vgg19_vitb", "head")],
+)
+def test_the_default_grid_is_the_papers_table_4(name, whose):
+    cells = grid.cells(grid.paper_axes(recipes.load(name)))
+    tried = {(cell[f"{whose}_learning_rate"], cell[f"{whose}_weight_decay"]) for cell in cells}
+    assert tried == {(rate, decay) for rate in (1e-3, 1e-4, 1e-5) for decay in (1e-7, 1e-8, 1e-9)}
+
+
+@pytest.mark.parametrize("axis", ["speed=1,2", "views=1,many", "views=0", "cnn_optimizer=lion"])
+def test_a_faulty_grid_is_refused_by_name(axis):
+    with pytest.raises(HerbifyError, match=f"--grid={axis}"):
+        grid.cells([axis])

@@ -1,0 +1,78 @@
+"""Fitting a run's fusion head on stored features, against rerunning its members in every epoch.
+
+    python benchmarks/fusion.py RUN [--views N]
+
+Both ways get the run's epochs and batch size, on a sample of N training views, from a cold cache.
+The paper's way is timed for one epoch after its first step, and multiplied.
+"""
+
+import argparse
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import keras
+import numpy as np
+from markdown_table import print_table
+
+from herbify_tf.data.cache import Cache
+from herbify_tf.models.networks import load
+from herbify_tf.training.features import stacked
+from herbify_tf.training.learning import examples_for
+from herbify_tf.training.run_folder import read_plan
+from herbify_tf.training.selection import select
+from herbify_tf.training.stages import Trainer
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("run", type=Path)
+    parser.add_argument("--views", type=int, default=400)
+    arguments = parser.parse_args()
+    plan, networks = read_plan(arguments.run), load(arguments.run / "weights")
+    networks.recipe = recipe = replace(networks.recipe, views=1, extra_views=0)
+    networks.heads.pop("light", None)
+    selection = select(plan.dataset(), (), False)
+    step = 1 + len(selection.used.train) // arguments.views
+    used = replace(
+        selection.used,
+        train=selection.used.train[::step],
+        validation=selection.used.validation[::step],
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        plan, selection = replace(plan, recipe=recipe), replace(selection, used=used)
+        examples = examples_for(plan, selection, networks, Cache(scratch))
+        start = time.perf_counter()
+        Trainer(networks, examples, Path(scratch), plan.seed).train_heads()
+        ours = time.perf_counter() - start
+        views = [examples.view(row) for row in range(len(examples.keys))]
+
+    inputs = {
+        name: stacked(view.inputs(recipe.members[name].size) for view in views)
+        for name in networks.members
+    }
+    symbols = keras.tree.map_structure(lambda x: keras.Input(x.shape[1:]), inputs)
+    for member in networks.members.values():
+        member.trainable = False
+    features = {name: x(symbols[name])["features"] for name, x in networks.members.items()}
+    model = keras.Model(keras.tree.flatten(symbols), networks.heads["ensemble"](features)["logits"])
+    model.compile(
+        "adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True), jit_compile=False
+    )
+    x, y = keras.tree.flatten(inputs), np.maximum(examples.labels, 0)
+    model.fit([part[:17] for part in x], y[:17], 16, verbose=0)
+    start = time.perf_counter()
+    model.fit(x, y, 16, verbose=0)
+    theirs = (time.perf_counter() - start) * recipe.head_epochs
+    rows = [
+        ["Stored features", f"{ours:.0f}", f"{theirs / ours:.1f}x"],
+        ["Members rerun", f"{theirs:.0f}", ""],
+    ]
+    print_table(
+        f"{recipe.head_epochs} epochs on {len(views)} views", ["", "Seconds", "Speed"], rows
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Many runs at once: a search over settings, and a comparison of finished runs."""

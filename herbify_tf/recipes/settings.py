@@ -1,0 +1,135 @@
+"""Everything that a recipe can set."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from herbify_tf.errors import HerbifyError
+
+OPTIMIZERS = ["adamw", "adam", "adamax", "rmsprop", "sgd"]
+
+
+def _setting(meaning: str, **limits: object) -> Any:
+    return field(metadata={"help": meaning, **limits})
+
+
+def _tuned(whose: str) -> Any:
+    return _setting(f"How many of {whose} last stages train; -1 for all.", lower_bound=-1)
+
+
+def _epochs(whose: str) -> Any:
+    return _setting(f"Epochs of {whose} training.", lower_bound=1)
+
+
+def _optimizer(whose: str) -> Any:
+    return _setting(f"The optimiser of {whose} training; sgd has momentum.", enum_values=OPTIMIZERS)
+
+
+def _amount(meaning: str) -> Any:
+    return _setting(meaning, lower_bound=0)
+
+
+def _share(meaning: str) -> Any:
+    return _setting(meaning, lower_bound=0, upper_bound=0.99)
+
+
+@dataclass(frozen=True)
+class Optimisation:
+    epochs: int
+    optimizer: str
+    learning_rate: float
+    weight_decay: float
+
+
+@dataclass(frozen=True)
+class Member:
+    """All that decides one member's shape and its own training."""
+
+    kind: str
+    backbone: str
+    size: int
+    tuned: int
+    pooling: str | int
+    """A CNN's neck, or the number of patches that a ViT keeps."""
+    optimisation: Optimisation
+
+
+@dataclass(frozen=True)
+class Recipe:
+    framing: str = _setting("Crop to the plant, or not.", enum_values=["plant", "whole"])
+    preparation: list[str] = _setting("Steps that each photo goes through before the model.")
+    measures: bool = _setting("Give the head the leaf's geometry, LBP and HOG as well.")
+    augmentation: str = _setting("How views vary.", enum_values=["field", "photometric", "turns"])
+    views: int = _setting("Views of each training photo; all but one augmented.", lower_bound=1)
+    extra_views: int = _amount("More views, seen only by members that train.")
+    epoch_views: int = _setting("Views of each photo in a member's epoch.", lower_bound=1)
+    weights: str = _setting("A folder of pretrained weights, or `random`; else they download.")
+
+    cnn: list[str] = _setting("The CNN members, names from the backbone table.")
+    cnn_size: int = _setting("The CNNs' input, in pixels.", lower_bound=32, upper_bound=448)
+    cnn_neck: str = _setting("How a CNN's feature map becomes one vector.")
+    cnn_tuned: int = _tuned("a CNN's")
+    cnn_epochs: int = _epochs("a CNN's")
+    cnn_optimizer: str = _optimizer("a CNN's")
+    cnn_learning_rate: float = _amount("The CNNs' peak learning rate.")
+    cnn_weight_decay: float = _amount("The CNNs' weight decay.")
+    imitation: float = _amount("Weight of a CNN's copying of the ViT; 0 for no teacher.")
+
+    vit: list[str] = _setting("The ViT members, names from the backbone table.")
+    vit_size: int = _setting("The ViTs' input, in pixels.", lower_bound=28, upper_bound=448)
+    vit_tokens: int = _amount("Patches that DINOv2 looks at; 0 for all, and the class token alone.")
+    vit_tuned: int = _tuned("a ViT's")
+    vit_epochs: int = _epochs("a ViT's")
+    vit_optimizer: str = _optimizer("a ViT's")
+    vit_learning_rate: float = _amount("The ViTs' peak learning rate.")
+    vit_weight_decay: float = _amount("The ViTs' weight decay.")
+
+    head: str = _setting("The network on the members' features.")
+    head_epochs: int = _epochs("a head's")
+    head_optimizer: str = _optimizer("a head's")
+    head_learning_rate: float = _amount("The heads' peak learning rate.")
+    head_weight_decay: float = _amount("The heads' weight decay.")
+    head_batch_size: int = _setting("Views in each step of a head's training.", lower_bound=1)
+    dropout: float = _share("Dropout in the heads.")
+    branch_dropout: float = _share("How often the fusion head trains without the CNN.")
+
+    batch_size: int = _setting("Views in each step of a member's training.", lower_bound=1)
+    probe_first: bool = _setting("Fit a member's head on its frozen features before it trains.")
+    annealing: bool = _setting("Warm the learning rate up, then lower it along a cosine.")
+    learning_rate_decay: float = _amount("Without annealing, the rate's inverse-time decay.")
+    smoothing: float = _share("Label smoothing.")
+    balance: bool = _setting("Draw photos of small classes and small shoots more often.")
+    light: bool = _setting("Also make the light model, from the first CNN.")
+
+    vote: str = _setting("Train nothing; let --voters vote.", enum_values=["no", "hard", "soft"])
+    voters: list[str] = _setting("The finished runs that vote.")
+
+    def __post_init__(self) -> None:
+        pooled = self.cnn_neck in ("plant", "mean")
+        for wrong, cause in (
+            (not self.members, "name a backbone in --cnn or --vit"),
+            (self.imitation and self.cnn and not self.vit, "--imitation needs a --vit"),
+            (self.light and not (self.cnn and pooled), "--light needs a pooled CNN; add --nolight"),
+            (self.measures and self.framing != "whole", "--measures needs --framing=whole"),
+            (self.voters and self.vote == "no", "--voters needs --recipe=vote_soft or vote_hard"),
+        ):
+            if wrong:
+                raise HerbifyError(cause)
+
+    def optimisation(self, whose: str) -> Optimisation:
+        names = ("epochs", "optimizer", "learning_rate", "weight_decay")
+        return Optimisation(*(getattr(self, f"{whose}_{name}") for name in names))
+
+    @property
+    def members(self) -> dict[str, Member]:
+        """Named vit, vit_2, ..., cnn, cnn_2, ...: the order in which they train."""
+        kinds: tuple[tuple[str, list[str], int, int, str | int], ...] = (
+            ("vit", self.vit, self.vit_size, self.vit_tuned, self.vit_tokens),
+            ("cnn", self.cnn, self.cnn_size, self.cnn_tuned, self.cnn_neck),
+        )
+        return {
+            f"{kind}_{number + 1}" if number else kind: Member(
+                kind, backbone, size, tuned, pooling, self.optimisation(kind)
+            )
+            for kind, backbones, size, tuned, pooling in kinds
+            for number, backbone in enumerate(backbones)
+        }

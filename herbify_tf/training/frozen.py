@@ -1,0 +1,47 @@
+"""Runs a frozen network over many pictures."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+import keras
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from tqdm import tqdm
+
+from herbify_tf.export.tflite import convert, quantise
+from herbify_tf.runtime.native_logs import native_logs_hidden
+from herbify_tf.runtime.overlap import overlapped, usable_cores
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+class Frozen:
+    """A network as it will be exported, for any number of threads.
+
+    On a CPU that is faster than Keras, and a head learns from the features it will really get.
+    """
+
+    def __init__(self, model: keras.Model) -> None:
+        self._model, self._local, self._lock = model, threading.local(), threading.Lock()
+
+    def __call__(self, **inputs: np.ndarray) -> dict[str, np.ndarray]:
+        """The outputs for one picture, with no batch axis."""
+        if not hasattr(self._local, "run"):
+            with self._lock, native_logs_hidden():
+                interpreter = Interpreter(model_content=self._flatbuffer)
+                interpreter.allocate_tensors()
+            self._local.run = interpreter.get_signature_runner()
+        outputs = self._local.run(**{name: x[None].astype("f4") for name, x in inputs.items()})
+        return {name: x[0] for name, x in outputs.items()}
+
+    @cached_property
+    def _flatbuffer(self) -> bytes:
+        return quantise(convert(self._model, list(self._model.output)), "int8")
+
+
+def on_every_core(job: Callable[[Item], Done], items: Sequence[Item], title: str) -> Iterator[Done]:
+    results = overlapped(job, items, usable_cores())
+    return iter(tqdm(results, title, len(items), mininterval=2, disable=not items))
