@@ -1,0 +1,36 @@
+"""Runs every check on a folder."""
+
+from pathlib import Path
+
+import numpy as np
+
+from herbify_tf.data.audit.copies import duplicates, small_classes
+from herbify_tf.data.audit.embedding import directions
+from herbify_tf.data.audit.findings import KINDS, Finding
+from herbify_tf.data.audit.labels import Labelled, label_faults
+from herbify_tf.data.audit.quality import photo_faults
+from herbify_tf.data.cache import Cache
+from herbify_tf.data.collection import Collection
+from herbify_tf.data.dataset import Photo
+
+
+def audit(collection: Collection, cache: Cache) -> list[Finding]:
+    """The most harmful kinds first. A photo with a fault of its own has no say on the labels."""
+    names = [species.label for species in collection.classes]
+    findings = [Finding("broken", reason, (path,)) for path, reason in collection.broken]
+    findings += [*duplicates(collection), *small_classes(collection)]
+    sound: dict[int, Photo] = {}
+    faults = photo_faults([entry.photo for entry in collection.entries], cache)
+    for entry, fault in zip(collection.entries, faults, strict=True):
+        if fault:
+            findings.append(
+                Finding(*fault, (Path(str(entry.photo.image)),), (names[entry.photo.label],))
+            )
+        else:
+            # Of a photo's copies, one speaks for all.
+            sound.setdefault(entry.original, entry.photo)
+    disputed = {file for each in findings if each.kind == "two_classes" for file in each.files}
+    if photos := [photo for photo in sound.values() if photo.image not in disputed]:
+        files, labels = [Path(str(x.image)) for x in photos], np.array([x.label for x in photos])
+        findings += label_faults(Labelled(files, labels, names, directions(photos, cache)))
+    return sorted(findings, key=lambda finding: list(KINDS).index(finding.kind))
