@@ -16,7 +16,7 @@ KINDS = (
 )
 
 
-def drawn_leaf(kind, seed, size=(320, 240)):
+def drawn_leaf(kind, seed, size=(320, 240), veins=0):
     """One leaf on pale paper. `kind` sets its shape and green; `seed` its pose and the grain."""
     random = np.random.default_rng([kind, seed])
     width, lobes, depth, green = KINDS[kind % len(KINDS)]
@@ -32,7 +32,10 @@ def drawn_leaf(kind, seed, size=(320, 240)):
     colour = np.array(green) + random.integers(-6, 7, 3)
     image = Image.new("RGB", size, tuple(random.integers(225, 245) + random.integers(-4, 5, 3)))
     pen = ImageDraw.Draw(image)
-    pen.polygon(placed(radius * (np.cos(angle) + 1j * width * np.sin(angle))), tuple(colour))
+    margin = radius * (np.cos(angle) + 1j * width * np.sin(angle))
+    pen.polygon(placed(margin), tuple(colour))
+    for end in margin[np.linspace(15, 345, veins, dtype=int)]:
+        pen.line(placed([0.7 * end.real - 0.2, 0.95 * end]), tuple(colour + 30))
     pen.line(placed([-0.5, 0.9]), tuple(colour + 25), max(1, min(size) // 120))
     grain = random.integers(-4, 5, (size[1], size[0], 1), np.int16)
     return Image.fromarray(np.clip(np.asarray(image) + grain, 0, 255).astype(np.uint8))

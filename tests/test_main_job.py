@@ -16,7 +16,7 @@ from herbify_tf.models import networks
 from herbify_tf.models.method import whole_method
 
 CLASSES = ["10", "2", "Neem", "aloe", "तुलसी"]
-NEW_PHOTOS = [drawn_leaf(kind, 1000 + kind) for kind in range(len(CLASSES))]
+NEW_PHOTOS = [drawn_leaf(kind, 1000 + kind, veins=20) for kind in range(len(CLASSES))]
 SMALL = ["--extra_views=1", "--cnn_epochs=1", "--cnn_size=96", "--vit_size=112", "--vit_tokens=40"]
 SMALL += ["--vit_tuned=2", "--vit_epochs=1"]
 
@@ -32,7 +32,7 @@ def trained(tmp_path_factory):
     for kind, name in enumerate(CLASSES):
         (home / "photos" / name).mkdir(parents=True)
         for seed in range(14):
-            drawn_leaf(kind, seed).save(home / "photos" / name / f"{seed}.jpg")
+            drawn_leaf(kind, seed, veins=20).save(home / "photos" / name / f"{seed}.jpg")
     done = herbify(
         "train", f"--data={home / 'photos'}", f"--out={home / 'run'}", "--split=random", *SMALL
     )
