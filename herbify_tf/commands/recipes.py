@@ -7,13 +7,18 @@ from dataclasses import asdict
 
 from herbify_tf import recipes
 from herbify_tf.errors import HerbifyError
+from herbify_tf.runtime.terminal import plain_output
 
 
 def main(argv: list[str]) -> None:
-    for name in argv[1:] or recipes.names():
-        if name not in recipes.names():
-            raise HerbifyError(f"{name!r} is not one of {', '.join(recipes.names())}")
-        print(f"{name}\n{recipes.comments(name) if argv[1:] else recipes.heading(name)}")
-        for setting, value in asdict(recipes.load(name)).items() if argv[1:] else ():
-            print(f"--{setting}={','.join(value) if isinstance(value, list) else value}")
-        print()
+    with plain_output():
+        for name in argv[1:] or recipes.names():
+            if name not in recipes.names():
+                raise HerbifyError(f"{name!r} is not one of {', '.join(recipes.names())}")
+            print(name, _in_full(name) if argv[1:] else recipes.heading(name), "", sep="\n")
+
+
+def _in_full(name: str) -> str:
+    settings = asdict(recipes.load(name)).items()
+    flags = (f"--{key}={','.join(x) if isinstance(x, list) else x}" for key, x in settings)
+    return "\n".join([recipes.comments(name), *flags])
