@@ -1,10 +1,11 @@
-"""Writes a file so that it is whole or absent, whenever the writer is stopped."""
+"""Stored files that are whole or absent, whenever their writer is stopped."""
 
 import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from herbify_tf.errors import HerbifyError
 
@@ -35,3 +36,15 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+def read_json(path: Path, version: int) -> dict[str, Any]:
+    """A stored record, which must be of this format version."""
+    try:
+        record = json.loads(path.read_text("utf-8"))
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise HerbifyError(f"{path}: cannot be read: {cause}") from error
+    if record["format"] != version:
+        raise HerbifyError(f"{path}: format {record['format']} needs a newer Herbify")
+    return record

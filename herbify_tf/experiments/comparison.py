@@ -15,9 +15,10 @@ from scipy.stats import f_oneway
 
 from herbify_tf.data.split_file import read_split
 from herbify_tf.errors import HerbifyError
-from herbify_tf.evaluation.report import METRICS_FILE
+from herbify_tf.evaluation.report import METRICS_FILE, METRICS_FORMAT
 from herbify_tf.runtime.identifier import Identifier
-from herbify_tf.training.run_folder import read_plan, read_record
+from herbify_tf.training.run_folder import read_plan
+from herbify_tf.whole_files import read_json
 
 SCORES = {
     "f1_weighted": "F1",
@@ -97,7 +98,7 @@ def compare(runs: Sequence[Path]) -> Comparison:
     for seeds, name in zip(groups.values(), _names(list(map(json.loads, groups))), strict=True):
         if len({read_plan(run).seed for run in seeds}) < len(seeds):
             raise HerbifyError(f"{seeds[0]}: two runs of {name} have one seed; leave one out")
-        found = [read_record(run / METRICS_FILE)["variants"] for run in seeds]
+        found = [read_json(run / METRICS_FILE, METRICS_FORMAT)["variants"] for run in seeds]
         for variant in found[0]:
             scores = {
                 score: [

@@ -18,8 +18,9 @@ from herbify_tf.training.fitting import Diverged
 from herbify_tf.training.learning import starting_networks, trainer_for
 from herbify_tf.training.plan import Plan
 from herbify_tf.training.selection import Selection, select
-from herbify_tf.whole_files import write_json
+from herbify_tf.whole_files import read_json, write_json
 
+FORMAT = 1
 RECORD, RESULTS = "search.json", "results.json"
 
 
@@ -42,16 +43,14 @@ def search(
     with run_folder.claimed(out, plan, RECORD):
         started = (out / RESULTS).exists()
         run_folder.record_split(out, selection.used, started)
-        scores = run_folder.read_record(out / RESULTS)["validation_accuracy"] if started else {}
+        scores = read_json(out / RESULTS, FORMAT)["validation_accuracy"] if started else {}
         trials = []
         for number, (cell, each) in enumerate(zip(cells, plans, strict=True), 1):
             if (name := " ".join(sorted(as_flags(cell)))) not in scores:
                 print(f"Cell {number} of {len(cells)}: {name}", file=sys.stderr)
                 checkpoints = out / "checkpoints" / digest([name])
                 scores[name] = _try(each, selection, cache, checkpoints, devices)
-                write_json(
-                    out / RESULTS, {"format": run_folder.FORMAT, "validation_accuracy": scores}
-                )
+                write_json(out / RESULTS, {"format": FORMAT, "validation_accuracy": scores})
                 keras.utils.clear_session()
             trials.append(Trial(as_flags(cell), scores[name]))
         shutil.rmtree(out / "checkpoints", ignore_errors=True)

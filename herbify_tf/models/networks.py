@@ -1,6 +1,5 @@
 """Every network of a trained model, and the folder that stores them."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -21,7 +20,7 @@ from herbify_tf.models.weights import load_trained, save_trained
 from herbify_tf.recipes import Recipe
 from herbify_tf.runtime import litert
 from herbify_tf.species.facts import Species
-from herbify_tf.whole_files import write_json
+from herbify_tf.whole_files import read_json, write_json
 
 FORMAT = 1
 SHIPPED = Path(str(files("herbify_tf.shipped") / "weights"))
@@ -122,12 +121,7 @@ class Vote(Trained):
 
 
 def load(folder: Path) -> Trained:
-    try:
-        record = json.loads((folder / RECORD).read_text("utf-8"))
-    except (OSError, ValueError) as error:
-        raise HerbifyError(f"{folder / RECORD}: cannot be read: {error}") from error
-    if record["format"] != FORMAT:
-        raise HerbifyError(f"{folder}: model format {record['format']} needs a newer Herbify")
+    record = read_json(folder / RECORD, FORMAT)
     recipe = Recipe(**record["recipe"])
     model = (Vote if recipe.voters else Networks)(
         recipe,

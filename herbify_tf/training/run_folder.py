@@ -1,6 +1,5 @@
 """A run folder: what was asked for, recorded so that it can be repeated, resumed and exported."""
 
-import json
 import platform
 import shutil
 from collections.abc import Iterator, Mapping
@@ -17,34 +16,22 @@ from herbify_tf.data.split_file import read_split, split_rows, write_split
 from herbify_tf.errors import HerbifyError
 from herbify_tf.recipes import Recipe
 from herbify_tf.training.plan import Plan
-from herbify_tf.whole_files import UNFINISHED, write_json
+from herbify_tf.whole_files import UNFINISHED, read_json, write_json
 
 FORMAT = 1
 PACKAGES = ("herbify-tf", "tensorflow", "keras", "ai-edge-litert", "albumentations", "numpy")
 _LOCK = ".lock"
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    try:
-        record = json.loads(path.read_text("utf-8"))
-    except (OSError, ValueError) as error:
-        raise HerbifyError(
-            f"{path}: cannot be read: {getattr(error, 'strerror', error)}"
-        ) from error
-    if record["format"] != FORMAT:
-        raise HerbifyError(f"{path}: format {record['format']} needs a newer Herbify")
-    return record
-
-
 def read_plan(run: Path) -> Plan:
-    flags = read_record(run / "run.json")["flags"]
+    flags = read_json(run / "run.json", FORMAT)["flags"]
     return Plan(**{**flags, "recipe": Recipe(**flags["recipe"])})
 
 
 def check_free(out: Path, plan: Plan, name: str = "run.json") -> None:
     """Work may start in a new or empty folder, or go on in its own, whose record is `name`."""
     if (out / name).exists():
-        before, now = (_flat(x) for x in (read_record(out / name)["flags"], asdict(plan)))
+        before, now = (_flat(x) for x in (read_json(out / name, FORMAT)["flags"], asdict(plan)))
         if other := [flag for flag in now if before[flag] != now[flag]]:
             raise HerbifyError(
                 f"{out}: holds a run with other flags ({', '.join(other)}); choose another --out"
