@@ -1,15 +1,14 @@
 """Writes a model as one version folder for TF Serving."""
 
-import tempfile
 from pathlib import Path
 
 import keras
 
 from herbify_tf.errors import HerbifyError
+from herbify_tf.export.scratch import scratch_folder
 from herbify_tf.export.signatures import signatures
 from herbify_tf.export.warmup import write_warmup
 from herbify_tf.runtime.manifest import Manifest
-from herbify_tf.whole_files import UNFINISHED
 
 
 def write_saved_model(model: keras.Model, manifest: Manifest, folder: Path) -> None:
@@ -24,8 +23,8 @@ def write_saved_model(model: keras.Model, manifest: Manifest, folder: Path) -> N
         archive.add_endpoint(signature.name, signature.function, signature.inputs)
     folder.parent.mkdir(parents=True, exist_ok=True)
     # TF Serving loads a numbered folder as soon as it appears, so it must appear complete.
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=UNFINISHED) as scratch:
-        staged = Path(scratch, folder.name)
+    with scratch_folder(folder.parent) as scratch:
+        staged = scratch / folder.name
         archive.write_out(str(staged), verbose=False)
         write_warmup(staged, manifest.variant, served)
         staged.rename(folder)

@@ -7,7 +7,8 @@ import numpy as np
 import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
-from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+from herbify_tf.export.scratch import scratch_folder
 
 Operator = schema.BuiltinOperator
 SMALLEST_PACKED = 1024
@@ -17,27 +18,28 @@ def convert(model: keras.Model, outputs: Sequence[str]) -> bytes:
     """Float32, one example at a time, builtin ops only, with the outputs named and in order."""
     specs = {x.name: tf.TensorSpec((1, *x.shape[1:]), x.dtype, x.name) for x in model.inputs}
 
-    @tf.function
-    def run(*inputs: tf.Tensor) -> list[tf.Tensor]:
+    @tf.function(autograph=False)
+    def run(*inputs: tf.Tensor) -> dict[str, tf.Tensor]:
         results = model(keras.tree.pack_sequence_as(model.input, inputs), training=False)
-        return [results[name] for name in outputs]
+        return {name: results[name] for name in outputs}
 
-    graph = convert_variables_to_constants_v2(run.get_concrete_function(*specs.values()))
-    converted = tf.lite.TFLiteConverter.from_concrete_functions([graph]).convert()
+    # Freezing the graph in memory would hold about twenty copies of the weights.
+    holder = tf.Module()
+    holder.weights = [variable.value for variable in model.variables]
+    with scratch_folder() as folder:
+        tf.saved_model.save(holder, str(folder), run.get_concrete_function(*specs.values()))
+        converted = tf.lite.TFLiteConverter.from_saved_model(str(folder)).convert()
     flat = flatbuffer_utils.convert_bytearray_to_object(converted)
-    subgraph = flat.subgraphs[0]
+    (subgraph,), (signature,) = flat.subgraphs, flat.signatureDefs
 
-    def named(indices: Sequence[int], names: Sequence[str]) -> list[schema.TensorMapT]:
-        entries = []
-        for index, name in zip(indices, names, strict=True):
-            subgraph.tensors[index].name = name
-            entries.append(schema.TensorMapT(name=name, tensorIndex=index))
-        return entries
+    def in_order(entries: list[schema.TensorMapT], names: Sequence[str]) -> list[int]:
+        entries.sort(key=lambda entry: names.index(entry.name.decode()))
+        for entry in entries:
+            subgraph.tensors[entry.tensorIndex].name = entry.name
+        return [entry.tensorIndex for entry in entries]
 
-    signature = schema.SignatureDefT(signatureKey="serving_default")
-    signature.inputs = named(subgraph.inputs, list(specs))
-    signature.outputs = named(subgraph.outputs, outputs)
-    flat.signatureDefs = [signature]
+    subgraph.inputs = in_order(signature.inputs, list(specs))
+    subgraph.outputs = in_order(signature.outputs, outputs)
     return bytes(flatbuffer_utils.convert_object_to_bytearray(flat))
 
 

@@ -1,6 +1,7 @@
 """The SavedModel, loaded in graph mode as TF Serving loads it."""
 
 import base64
+import resource
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -169,3 +170,14 @@ def test_the_shipped_configuration_parses_as_tf_serving_parses_it():
     text = (Path(__file__).parents[2] / "exports" / "serving" / "models.config").read_text()
     [config] = text_format.Parse(text, ModelServerConfig()).model_config_list.config
     assert (config.name, config.base_path) == ("ensemble", "/models/ensemble")
+
+
+def test_a_write_that_fails_inside_tensorflow_is_named_and_leaves_nothing(model, tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        with pytest.raises(HerbifyError, match="ensemble: File too large"):
+            write_saved_model(model, MANIFEST, tmp_path / "ensemble" / "1")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not any((tmp_path / "ensemble").iterdir())
