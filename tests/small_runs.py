@@ -11,7 +11,7 @@ from pathlib import Path
 from drawing import drawn_leaf
 
 CLASSES = ["Neem", "Oleander", "unnamed herb"]
-SHRUNK = ["--split=random", "--cnn_size=64", "--vit_size=64", "--views=2", "--epoch_views=1"]
+SHRUNK = ["--split=random", "--cnn_size=64", "--vit_size=48", "--views=2", "--epoch_views=1"]
 SHRUNK += ["--cnn_epochs=1", "--vit_epochs=1", "--head_epochs=1", "--batch_size=8"]
 LEARNS = ["--recipe=six_layer_cnn", *SHRUNK, "--cnn_epochs=6", "--epoch_views=8"]
 LEARNS += ["--cnn_size=32", "--dropout=0", "--head=linear"]

@@ -65,7 +65,9 @@ class Networks(Trained):
         if unknown := [step for step in recipe.preparation if step not in PICTURE_STEPS]:
             raise HerbifyError(f"--preparation={unknown[0]} is not in {', '.join(PICTURE_STEPS)}")
         self.locator = None
-        self.input_size = self.view_size = max(member.size for member in recipe.members.values())
+        # A lone ViT gets the same views as in an ensemble, which can then reuse its training.
+        sizes = [recipe.cnn_size, *(member.size for member in recipe.members.values())]
+        self.input_size = self.view_size = max(sizes)
         if recipe.framing == "plant":
             self.locator = build_locator("" if recipe.weights == RANDOM else recipe.weights)
             self.input_size, self.view_size = INPUT_SIZE, crop_size(self.view_size)
