@@ -70,7 +70,8 @@ def _cca_nca_cnn(branches: Branches, recipe: Recipe) -> keras.KerasTensor:
     x = layers.Dense(REDUCED_SIDE**2, trainable=False, name="nca")(_joined(canonical))
     x = layers.Reshape((REDUCED_SIDE, REDUCED_SIDE, 1))(x)
     for filters in (32, 64, 128, 128, 128):
-        x = layers.Conv2D(filters, 3, padding="same", activation="relu")(x)
+        # With padding="same", oneDNN trains on maps this small 25 times as slowly.
+        x = layers.Conv2D(filters, 3, activation="relu")(layers.ZeroPadding2D()(x))
         x = layers.AveragePooling2D(2, padding="same")(layers.BatchNormalization(momentum=0.9)(x))
         x = layers.Dropout(recipe.dropout)(x)
     return layers.Flatten()(x)
