@@ -19,6 +19,7 @@ SAME_BACKGROUND = 14.0
 SAME_SCENE = 30.0
 PAUSE_SECONDS = 180
 _CANDIDATES = 8
+_PAIRS_AT_ONCE = 256
 
 _FROM_EDGE = np.minimum(np.arange(SIDE), np.arange(SIDE)[::-1])
 _RING = np.minimum.outer(_FROM_EDGE, _FROM_EDGE) // 2
@@ -29,14 +30,15 @@ Link = tuple[int, int]
 
 def find_duplicates(prints: Sequence[Fingerprint]) -> list[int]:
     """For each photo, the index of the first copy of it: resized, recompressed or turned."""
-    thumbnails = [one.thumbnail for one in prints]
+    thumbnails = np.stack([one.thumbnail for one in prints])
     first: dict[bytes, int] = {}
     links = [(first.setdefault(one.tobytes(), i), i) for i, one in enumerate(thumbnails)]
-    distinct = list(first.values())
-    rings = np.array([_ring_colours(thumbnails[i]) for i in distinct])
-    for a, b in _nearest(rings, _CANDIDATES, SAME_PHOTO):
-        if _same_photo(thumbnails[distinct[a]], thumbnails[distinct[b]]):
-            links.append((distinct[a], distinct[b]))
+    distinct = np.array(list(first.values()))
+    rings = np.hstack([thumbnails[:, ring == _RING].mean(1) for ring in range(4)])
+    candidates = distinct[_nearest(rings[distinct], _CANDIDATES, SAME_PHOTO)]
+    for start in range(0, len(candidates), _PAIRS_AT_ONCE):
+        pairs = candidates[start : start + _PAIRS_AT_ONCE]
+        links += pairs[_same_photo(*thumbnails[pairs.T])].tolist()
     return _groups(len(prints), links)
 
 
@@ -47,17 +49,19 @@ def find_shoots(prints: Sequence[Fingerprint], originals: Sequence[int]) -> list
     """
     first: dict[int, int] = {}
     copies = [(first.setdefault(original, i), i) for i, original in enumerate(originals)]
-    backgrounds = np.array([_background(one.thumbnail) for one in prints])
-    subjects = np.array([one.thumbnail[_RING >= 2].mean(axis=0) for one in prints])
+    thumbnails = np.stack([one.thumbnail for one in prints])
+    # Quartiles of the border's colour, which a leaf that touches the edge hardly moves.
+    backgrounds = np.hstack([*np.percentile(thumbnails[:, _RING == 0], (25, 50, 75), axis=1)])
+    subjects = thumbnails[:, _RING >= 2].mean(1)
     # Two steps, so that one badly lit frame does not end a shoot.
     neighbours = (
-        (i - step, i)
+        (i, i + step)
         for step in (1, 2)
-        for i in range(step, len(prints))
-        if _distance(backgrounds[i - step], backgrounds[i]) <= SAME_BACKGROUND
+        for i, distance in enumerate(_distances(backgrounds[:-step], backgrounds[step:]))
+        if distance <= SAME_BACKGROUND
     )
     # Only the closest look-alike: with more, every green photo chains to every other.
-    alike = _nearest(np.hstack([backgrounds, subjects]), 1, SAME_SCENE)
+    alike = _nearest(np.hstack([backgrounds, subjects]), 1, SAME_SCENE).tolist()
     seen = (link for link in chain(neighbours, alike) if not _hours_apart(prints, *link))
     return _groups(len(prints), chain(copies, _without_pause(prints), seen))
 
@@ -72,31 +76,25 @@ def _hours_apart(prints: Sequence[Fingerprint], a: int, b: int) -> bool:
     return start is not None and end is not None and abs(end - start) > 2 * 3600
 
 
-def _background(thumbnail: np.ndarray) -> np.ndarray:
-    """Quartiles of the border's colour, which a leaf that touches the edge hardly moves."""
-    return np.percentile(thumbnail[_RING == 0], (25, 50, 75), axis=0).ravel()
-
-
-def _ring_colours(thumbnail: np.ndarray) -> np.ndarray:
-    return np.concatenate([thumbnail[ring == _RING].mean(axis=0) for ring in range(4)])
-
-
-def _same_photo(a: np.ndarray, b: np.ndarray) -> bool:
+def _same_photo(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """For each pair of thumbnails."""
     # Two small leaves on one plain sheet differ little in all, so the bar falls with contrast.
-    limit = min(SAME_PHOTO, 0.1 * float(a.std(axis=(0, 1)).mean()))
-    poses = (np.rot90(side, turns) for side in (b, b[::-1]) for turns in range(4))
-    return any(_distance(a, pose) <= limit for pose in poses)
+    limits = np.minimum(SAME_PHOTO, 0.1 * a.std(axis=(1, 2), dtype=np.float32).mean(1))
+    poses = (np.rot90(side, turns, (1, 2)) for side in (b, b[:, ::-1]) for turns in range(4))
+    return np.min([_distances(a, pose) for pose in poses], 0) <= limits
 
 
-def _distance(a: np.ndarray, b: np.ndarray) -> float:
-    return float(np.sqrt(np.mean(np.square(a.astype(np.float32) - b))))
+def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    squares = np.square(np.subtract(a, b, dtype=np.float32))
+    return np.sqrt(squares.mean(tuple(range(1, a.ndim))))
 
 
-def _nearest(points: np.ndarray, count: int, within: float) -> Iterator[Link]:
-    """Links each point to at most `count` others."""
+def _nearest(points: np.ndarray, count: int, within: float) -> np.ndarray:
+    """Rows of two indices, which link each point to at most `count` others."""
     radius = within * np.sqrt(points.shape[1])
     _, found = KDTree(points).query(points, k=count + 1, distance_upper_bound=radius)
-    return ((i, int(j)) for i, row in enumerate(found) for j in row if i != j < len(points))
+    rows, columns = np.nonzero((found < len(points)) & (found != np.arange(len(points))[:, None]))
+    return np.stack([rows, found[rows, columns]], 1)
 
 
 def _groups(count: int, links: Iterable[Link]) -> list[int]:
