@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
+from herbify_tf.batching import even_batches
 from herbify_tf.data.dataset import Photo
 from herbify_tf.evaluation.scoring import score
 from herbify_tf.export.metadata import with_metadata
@@ -84,8 +85,8 @@ def _right_in_saved_model(folder: Path, photos: Sequence[Photo], manifest: Manif
     loaded = tf.saved_model.load(str(folder))
     serve = loaded.signatures["serving_default"]
     right = 0
-    for start in range(0, len(photos), BATCH):
-        batch = photos[start : start + BATCH]
+    for part in even_batches(len(photos), BATCH):
+        batch = [photos[index] for index in part]
         given = [model_inputs(model_input(x.image, manifest.input_size), manifest) for x in batch]
         names = serve.structured_input_signature[1]
         answers = serve(**{name: np.stack([x[name] for x in given]) for name in names})

@@ -15,6 +15,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from herbify_tf.batching import even_batches
 from herbify_tf.errors import HerbifyError
 from herbify_tf.models.weights import (
     load_arrays,
@@ -142,7 +143,7 @@ class _Loop:
 
     def validate(self) -> Epoch:
         rows, size = self.lessons.validation, self.schedule.batch_size
-        batches = (self.lessons.load(rows[i : i + size], None) for i in range(0, len(rows), size))
+        batches = (self.lessons.load(rows[part], None) for part in even_batches(len(rows), size))
         return _scores(np.sum([self._check(batch) for batch in batches], 0), "val_")
 
     def _draw(self, step: int) -> object:
