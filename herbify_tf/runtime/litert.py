@@ -2,16 +2,15 @@
 
 import io
 import os
-import threading
 import zipfile
 from importlib import resources
 from pathlib import Path
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from herbify_tf.errors import HerbifyError
 from herbify_tf.runtime.backend import Outputs, model_inputs
+from herbify_tf.runtime.lanes import Lanes
 from herbify_tf.runtime.manifest import FILE_NAME, OUTPUTS, Manifest
 from herbify_tf.runtime.native_logs import native_logs_hidden
 from herbify_tf.runtime.overlap import default_threads
@@ -45,12 +44,10 @@ class LiteRtBackend:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 self.manifest = Manifest.from_json(archive.read(FILE_NAME))
             with native_logs_hidden():
-                self._interpreter = Interpreter(
-                    model_content=content, num_threads=threads or default_threads()
-                )
-                self._interpreter.allocate_tensors()
-            self._inputs = {x["name"]: x["index"] for x in self._interpreter.get_input_details()}
-            found = {out["name"]: out["index"] for out in self._interpreter.get_output_details()}
+                self._lanes = Lanes(content, threads or default_threads())
+            with self._lanes.interpreter() as interpreter:
+                self._inputs = {x["name"]: x["index"] for x in interpreter.get_input_details()}
+                found = {out["name"]: out["index"] for out in interpreter.get_output_details()}
             self._outputs = {name: found[name] for name in OUTPUTS}
         except OSError as error:
             raise HerbifyError(f"{path}: {error.strerror}") from error
@@ -58,13 +55,12 @@ class LiteRtBackend:
             raise HerbifyError(f"{path}: {error}") from error
         except (zipfile.BadZipFile, KeyError, TypeError, ValueError, RuntimeError) as error:
             raise HerbifyError(f"{path}: not a Herbify model, or a damaged one") from error
-        self._lock = threading.Lock()
 
     def run(self, pixels: np.ndarray) -> Outputs:
         inputs = model_inputs(pixels, self.manifest)
-        with self._lock:
+        with self._lanes.interpreter() as interpreter:
             for name, index in self._inputs.items():
-                self._interpreter.set_tensor(index, inputs[name][None])
-            self._interpreter.invoke()
-            read = self._interpreter.get_tensor
+                interpreter.set_tensor(index, inputs[name][None])
+            interpreter.invoke()
+            read = interpreter.get_tensor
             return Outputs(**{name: read(index)[0] for name, index in self._outputs.items()})
