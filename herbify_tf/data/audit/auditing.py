@@ -1,13 +1,15 @@
 """Runs every check on a folder."""
 
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from herbify_tf.data.audit.copies import duplicates, small_classes
-from herbify_tf.data.audit.embedding import directions
+from herbify_tf.data.audit.embedding import look_at
 from herbify_tf.data.audit.findings import KINDS, Finding
-from herbify_tf.data.audit.labels import Labelled, label_faults
+from herbify_tf.data.audit.labels import Labelled, label_faults, without_plant
 from herbify_tf.data.audit.quality import photo_faults
 from herbify_tf.data.cache import Cache
 from herbify_tf.data.collection import Collection
@@ -23,14 +25,27 @@ def audit(collection: Collection, cache: Cache) -> list[Finding]:
     faults = photo_faults([entry.photo for entry in collection.entries], cache)
     for entry, fault in zip(collection.entries, faults, strict=True):
         if fault:
-            findings.append(
-                Finding(*fault, (Path(str(entry.photo.image)),), (names[entry.photo.label],))
-            )
+            findings.append(_about(entry.photo, names, *fault))
         else:
             # Of a photo's copies, one speaks for all.
             sound.setdefault(entry.original, entry.photo)
     disputed = {file for each in findings if each.kind == "two_classes" for file in each.files}
     if photos := [photo for photo in sound.values() if photo.image not in disputed]:
-        files, labels = [Path(str(x.image)) for x in photos], np.array([x.label for x in photos])
-        findings += label_faults(Labelled(files, labels, names, directions(photos, cache)))
+        findings += _content_faults(photos, names, cache)
     return sorted(findings, key=lambda finding: list(KINDS).index(finding.kind))
+
+
+def _content_faults(
+    photos: Sequence[Photo], names: Sequence[str], cache: Cache
+) -> Iterator[Finding]:
+    seen = look_at(photos, cache)
+    files, labels = [Path(str(x.image)) for x in photos], np.array([x.label for x in photos])
+    empty = without_plant(Labelled(files, labels, names, seen.directions), seen.plant_free)
+    for photo in compress(photos, empty):
+        yield _about(photo, names, "no_plant", "no plant was found in it")
+    plants = list(compress(files, ~empty))
+    yield from label_faults(Labelled(plants, labels[~empty], names, seen.directions[~empty]))
+
+
+def _about(photo: Photo, names: Sequence[str], kind: str, message: str) -> Finding:
+    return Finding(kind, message, (Path(str(photo.image)),), (names[photo.label],))

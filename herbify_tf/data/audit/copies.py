@@ -31,6 +31,6 @@ def small_classes(collection: Collection) -> Iterator[Finding]:
         originals[entry.photo.label][entry.original] = Path(str(entry.photo.image))
     for label, photos in originals.items():
         if len(photos) < TINY:
-            name, message = collection.classes[label].label, f"{len(photos)} distinct photos"
+            name, message = collection.classes[label].label, f"distinct photos: {len(photos)}"
             examples = tuple(photos.values())
             yield Finding("small_class", f"{message}; bring {TINY} or more", (), (name,), examples)

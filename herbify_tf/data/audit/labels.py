@@ -14,11 +14,15 @@ from herbify_tf.data.audit.findings import Finding
 
 COMPONENTS = 512
 RIDGE = 0.5
-WRONG_BY = 0.3
+WRONG_BY = 0.25
+NEARER_BY = 0.12
+NEIGHBOURS = 3
+MOST_COMPARED = 1000
 FEWEST = 5
 SMALLEST_GROUP = 0.15
 UNLIKE = 0.2
 ALIKE = 0.6
+STRANGER = 0.7
 CONFUSED = 0.2
 SHOWN = 4
 
@@ -37,6 +41,21 @@ class Labelled:
 
     def rows(self, label: int) -> np.ndarray:
         return np.flatnonzero(self.labels == label)
+
+    def likeness(self, row: int, label: int) -> float:
+        """To the most similar other photos of a class."""
+        others = np.setdiff1d(self.rows(label), row)[:MOST_COMPARED]
+        return float(np.sort(self.directions[others] @ self.directions[row])[-NEIGHBOURS:].mean())
+
+
+def without_plant(photos: Labelled, suspects: np.ndarray) -> np.ndarray:
+    """A class of drawings or roots is all suspect. There, only the photos unlike the rest count."""
+    empty = suspects.copy()
+    for label in np.unique(photos.labels):
+        if len(rows := photos.rows(label)) > 1 and suspects[rows].mean() > 0.5:
+            likeness = np.array([photos.likeness(row, label) for row in rows])
+            empty[rows] &= likeness < STRANGER * np.median(likeness)
+    return empty
 
 
 def label_faults(photos: Labelled) -> Iterator[Finding]:
@@ -98,7 +117,9 @@ def _wrong_labels(
 ) -> Iterator[Finding]:
     for row, (label, answer) in enumerate(zip(photos.labels, scores.argmax(1), strict=True)):
         apart = (label, answer) not in twins and (answer, label) not in twins
-        if label in classes and apart and scores[row, answer] - scores[row, label] > WRONG_BY:
+        suspect = label in classes and apart and scores[row, answer] - scores[row, label] > WRONG_BY
+        # A classifier alone would also blame the odd photos of a class, such as a distant view.
+        if suspect and photos.likeness(row, answer) - photos.likeness(row, label) > NEARER_BY:
             names = (photos.names[label], photos.names[answer])
             message = f"filed under {names[0]}, but looks like {names[1]}"
             yield Finding("wrong_label", message, (photos.files[row],), names)

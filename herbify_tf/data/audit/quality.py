@@ -1,4 +1,4 @@
-"""Faults of one photo: tiny, dark, blurred, or with no plant in it."""
+"""Faults of one photo: tiny, dark or blurred."""
 
 import json
 from collections.abc import Sequence
@@ -7,10 +7,8 @@ import cv2
 import numpy as np
 
 from herbify_tf.data.cache import Cache
-from herbify_tf.data.dataset import Photo, content_hash
+from herbify_tf.data.dataset import Photo
 from herbify_tf.imaging.decoding import decode, photo_size
-from herbify_tf.runtime.identifier import Identifier
-from herbify_tf.runtime.litert import resolve_model
 from herbify_tf.training.frozen import on_every_core
 
 SIDE = 448
@@ -21,9 +19,7 @@ SOFTEST = 0.28
 
 def photo_faults(photos: Sequence[Photo], cache: Cache) -> list[tuple[str, str] | None]:
     """For each photo, the kind of its first fault and a few words on it."""
-    model = resolve_model("light")
-    identifier, version = Identifier(model, threads=1), content_hash(model)[:16]
-    keys = [f"quality/{version}/{photo.sha256}" for photo in photos]
+    keys = [f"quality/{SIDE}/{photo.sha256}" for photo in photos]
     absent = cache.missing(keys)
     new = {key: photo for key, photo in zip(keys, photos, strict=True) if key in absent}
 
@@ -34,9 +30,8 @@ def photo_faults(photos: Sequence[Photo], cache: Cache) -> list[tuple[str, str] 
         scale = min(SIDE / max(grey.shape), 1)
         size = [max(round(side * scale), 1) for side in picture.size]
         grey = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-        light = float(np.percentile(np.asarray(picture)[::4, ::4].max(-1), 99))
-        status = identifier.identify(picture).status
-        return key, json.dumps([photo_size(content), light, sharpness(grey), status]).encode()
+        light = float(np.percentile(np.asarray(picture)[::4, ::4].max(-1), 99.8))
+        return key, json.dumps([photo_size(content), light, sharpness(grey)]).encode()
 
     cache.write(on_every_core(one, list(new), "quality"))
     return [_fault(*json.loads(cache[key])) for key in keys]
@@ -49,12 +44,11 @@ def sharpness(grey: np.ndarray) -> float:
     return float(fine / (coarse + 1e-3)) if coarse > 2 else 1.0
 
 
-def _fault(size: list[int], light: float, sharp: float, status: str) -> tuple[str, str] | None:
+def _fault(size: list[int], light: float, sharp: float) -> tuple[str, str] | None:
     for kind, found, message in (
         ("tiny", min(size) < SHORTEST, f"{size[0]} x {size[1]} pixels"),
         ("dark", light < DARKEST, f"its brightest part is {light / 255:.0%} of white"),
         ("blurred", sharp < SOFTEST, "no edge in it is sharp"),
-        ("no_plant", status == "no_plant", "no plant was found in it"),
     ):
         if found:
             return kind, message
