@@ -38,9 +38,13 @@ def test_a_backbone_trains_is_stored_and_converts_with_builtin_ops(name, tmp_pat
     assert np.all(np.isclose(white - black, 255) | (white - black < 5))
 
     member = build(name)
+    # At random, EfficientNet's 79 residual blocks would blow each rounding error up.
+    for weight in member.weights:
+        if name == "efficientnet_v2_large" and weight.path.endswith("project_bn/gamma"):
+            weight.assign(0.1 * weight.value)
     size = member.input["pixels"].shape[1]
-    pixels = np.asarray(drawn_leaf(0, 0, (size, size)), np.float32)[None]
-    view = {"pixels": pixels, "plant": np.zeros((1, 16, 16), np.float32)}
+    pixels = np.float32([drawn_leaf(0, seed, (size, size)) for seed in (0, 1)])
+    view = {"pixels": pixels, "plant": np.zeros((2, 16, 16), np.float32)}
     before = [weight.numpy() for weight in member.weights]
     with tf.GradientTape() as tape:
         loss = tf.reduce_sum(member(view, training=True)["features"][:, ::2])
@@ -61,5 +65,6 @@ def test_a_backbone_trains_is_stored_and_converts_with_builtin_ops(name, tmp_pat
     flatbuffer = convert(again, ["features"])
     codes = flatbuffer_utils.convert_bytearray_to_object(flatbuffer).operatorCodes
     assert not any(code.customCode for code in codes)
-    converted = Interpreter(model_content=flatbuffer).get_signature_runner()(**view)["features"]
-    np.testing.assert_allclose(converted, features, atol=0.01 * np.abs(features).max())
+    first = {name: x[:1] for name, x in view.items()}
+    converted = Interpreter(model_content=flatbuffer).get_signature_runner()(**first)["features"]
+    np.testing.assert_allclose(converted, features[:1], atol=0.01 * np.abs(features).max())
