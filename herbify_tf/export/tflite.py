@@ -29,7 +29,11 @@ def convert(model: keras.Model, outputs: Sequence[str]) -> bytes:
     with scratch_folder() as folder:
         tf.saved_model.save(holder, str(folder), run.get_concrete_function(*specs.values()))
         converted = tf.lite.TFLiteConverter.from_saved_model(str(folder)).convert()
-    flat = flatbuffer_utils.convert_bytearray_to_object(converted)
+    # This reader also fetches the weights of a large model, which lie after the flatbuffer.
+    flat = flatbuffer_utils.read_model_from_bytearray(converted)
+    for buffer in flat.buffers:
+        if buffer.data is not None:  # Anything but an array is packed byte by byte.
+            buffer.data = np.frombuffer(buffer.data, np.uint8)
     (subgraph,), (signature,) = flat.subgraphs, flat.signatureDefs
 
     def in_order(entries: list[schema.TensorMapT], names: Sequence[str]) -> list[int]:
