@@ -14,7 +14,7 @@ from PIL import Image
 from herbify_tf.data.collection import Collection, Entry
 from herbify_tf.data.dataset import Dataset, Photo
 from herbify_tf.errors import HerbifyError
-from herbify_tf.imaging.decoding import decode
+from herbify_tf.imaging.decoding import decode_within
 from herbify_tf.species.facts import Species
 
 VERSION = "1.0.0"
@@ -108,8 +108,6 @@ def _plain_jpeg(original: bytes) -> bytes:
         plain = (stored.format, stored.mode) == ("JPEG", "RGB") and max(stored.size) <= MAX_SIDE
         if plain and not {"exif", "xmp", "icc_profile"} & stored.info.keys():
             return original
-    upright = decode(original, at_least=MAX_SIDE)
-    upright.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
     encoded = io.BytesIO()
-    upright.save(encoded, "JPEG", quality=95)
+    decode_within(original, MAX_SIDE).save(encoded, "JPEG", quality=95)
     return encoded.getvalue()

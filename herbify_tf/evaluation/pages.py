@@ -8,7 +8,7 @@ import jinja2
 
 from herbify_tf.errors import HerbifyError
 from herbify_tf.evaluation.intervals import percent
-from herbify_tf.imaging.decoding import ImageSource, decode
+from herbify_tf.imaging.decoding import ImageSource, decode_within
 from herbify_tf.whole_files import write_text
 
 
@@ -33,8 +33,7 @@ def check_new(name: str) -> Path:
 
 def thumbnail(image: ImageSource, side: int) -> str:
     """A data URL."""
-    picture = decode(image, at_least=side)
-    picture.thumbnail((side, side))
+    picture = decode_within(image, side)
     encoded = io.BytesIO()
     # Reports get passed around: the photo's own comment stays behind, like its EXIF.
     picture.save(encoded, "JPEG", quality=80, comment=b"")

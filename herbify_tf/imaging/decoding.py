@@ -1,6 +1,7 @@
 """The one decoder, for training and inference: any photo to upright 8-bit sRGB."""
 
 import io
+import math
 import os
 import struct
 from collections.abc import Iterator
@@ -75,6 +76,14 @@ def decode(source: ImageSource, at_least: int | None = None) -> Image.Image:
             image = image.copy()
     # Orientation and profile are applied; left in place, a second decode would apply them again.
     image.info = {}
+    return image
+
+
+def decode_within(source: ImageSource, side: int) -> Image.Image:
+    """The upright RGB photo, shrunk if it is longer than `side`."""
+    shorter, longer = sorted(photo_size(source))
+    image = decode(source, at_least=math.ceil(side * shorter / longer))
+    image.thumbnail((side, side))
     return image
 
 

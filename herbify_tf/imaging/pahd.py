@@ -28,11 +28,14 @@ class Segmentation:
 
     @property
     def on_black(self) -> np.ndarray:
-        return self.photo * self.mask[..., None]
+        return self._on(0)
 
     @property
     def on_white(self) -> np.ndarray:
-        return np.where(self.mask[..., None], self.photo, np.uint8(255))
+        return self._on(255)
+
+    def _on(self, grey: int) -> np.ndarray:
+        return cv2.copyTo(self.photo, self.mask.view(np.uint8), np.full_like(self.photo, grey))
 
 
 def segment(rgb: np.ndarray) -> Segmentation:

@@ -12,7 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from herbify_tf.imaging.decoding import PhotoError, PhotoTooLarge, decode, model_input, photo_size
+from herbify_tf.imaging.decoding import (
+    PhotoError,
+    PhotoTooLarge,
+    decode,
+    decode_within,
+    model_input,
+    photo_size,
+)
 
 COLOURS = np.array([[(200, 30, 30), (30, 160, 40)], [(30, 40, 200), (230, 220, 40)]], np.uint8)
 QUARTERS = Image.fromarray(COLOURS.repeat(32, 0).repeat(48, 1))
@@ -212,6 +219,14 @@ def test_a_large_jpeg_is_reduced_but_never_below_the_size_asked():
     file = saved(QUARTERS.resize((2000, 1000)), "JPEG")
     assert decode(file, at_least=250).size == (500, 250)
     assert decode(file, at_least=251).size == (1000, 500)
+
+
+@given(st.integers(1, 700), st.integers(1, 700), st.integers(1, 300))
+def test_decoding_within_a_side_fills_that_side_and_never_enlarges(width, height, side):
+    file = io.BytesIO()
+    Image.new("RGB", (width, height)).save(file, "JPEG")
+    longest = min(side, max(width, height))
+    assert 0.9 * longest <= max(decode_within(file.getvalue(), side).size) <= longest
 
 
 def test_the_callers_image_is_left_as_it_was():
