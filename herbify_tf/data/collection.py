@@ -116,7 +116,8 @@ def _entries(
         copies = originals[start : start + len(folder.photos)]
         shoots = find_shoots([prints[path] for path in folder.photos], copies)
         for path, shoot, original in zip(folder.photos, shoots, copies, strict=True):
-            photo = Photo(folder.key(path), path, label, start + shoot, prints[path].sha256)
+            sha256, copy = prints[path].sha256, prints[path].working_copy
+            photo = Photo(folder.key(path), path, label, start + shoot, sha256, copy)
             entries.append(Entry(photo, folder.key(folder.path), original, folder.side))
     return tuple(entries)
 

@@ -28,13 +28,17 @@ class Photo:
     """An index into `Dataset.classes`."""
     shoot: int
     known_hash: str | None = field(default=None, compare=False)
+    working_copy: Path | None = field(default=None, compare=False)
+    """Smaller, and quicker to decode. Test photos are scored without it."""
 
     @property
     def sha256(self) -> str:
         return self.known_hash or content_hash(self.image)
 
     def read(self) -> bytes:
-        """The file as it was when the dataset was read; never an edit under the old hash."""
+        """The photo as it was when the dataset was read; never an edit under the old hash."""
+        if self.working_copy:
+            return _content(self.working_copy)
         content = _content(self.image)
         if self.known_hash not in (None, content_hash(content)):
             raise HerbifyError(f"{self.key}: changed during the run; give the command again")

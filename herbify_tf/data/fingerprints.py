@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from herbify_tf.data.cache import Cache
 from herbify_tf.data.dataset import content_hash
+from herbify_tf.data.working_copies import working_copy
 from herbify_tf.imaging.decoding import PhotoError, decode, photo_size
 from herbify_tf.runtime.overlap import overlapped, usable_cores
 
@@ -28,6 +29,7 @@ class Fingerprint:
     taken: float | None
     """Seconds on the camera's clock. Only differences mean anything."""
     sha256: str | None = None
+    working_copy: Path | None = None
 
 
 def fingerprints(
@@ -65,14 +67,15 @@ def _fingerprint(path: Path, cache: Cache | None) -> tuple[Fingerprint, tuple[st
     sha256 = content_hash(content)
     key = _key(sha256)
     known = cache.get(key) if cache else None
-    record = known or _thumbnail(content) + _exif_time(content).encode(errors="replace")
+    copy = working_copy(content, sha256, cache) if cache else None
+    record = known or _thumbnail(copy or content) + _exif_time(content).encode(errors="replace")
     thumbnail = np.frombuffer(record, np.uint8, 3 * SIDE**2).reshape(SIDE, SIDE, 3)
     taken = _capture_time(record[thumbnail.size :].decode(), path)
-    return Fingerprint(thumbnail, taken, sha256), None if known else (key, record)
+    return Fingerprint(thumbnail, taken, sha256, copy), None if known else (key, record)
 
 
-def _thumbnail(content: bytes) -> bytes:
-    return decode(content, at_least=4 * SIDE).resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()
+def _thumbnail(image: Path | bytes) -> bytes:
+    return decode(image, at_least=4 * SIDE).resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()
 
 
 def _exif_time(content: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,8 @@ def export(networks: Trained, variant: str, out: Path, validation: Sequence[Phot
     model, manifest = whole_method(networks, variant)
     flatbuffer = convert(model, OUTPUTS)
     target = out / f"{variant}.tflite"
-    validation = validation[:: 1 + len(validation) // MOST_CHECKED]
+    sample = validation[:: 1 + len(validation) // MOST_CHECKED]
+    validation = [replace(photo, image=photo.working_copy or photo.image) for photo in sample]
     with replacing(target) as candidate:
 
         def write(precision: str) -> None:

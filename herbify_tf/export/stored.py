@@ -6,7 +6,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from herbify_tf.data.cache import Cache
 from herbify_tf.data.dataset import Photo
+from herbify_tf.data.loading import read_collection
 from herbify_tf.data.split_file import read_split
 from herbify_tf.errors import HerbifyError
 from herbify_tf.export.exporting import export, export_saved_model
@@ -48,10 +50,9 @@ def _validation(run: Path, networks: Trained) -> list[Photo]:
     rows = read_split(run / "split.tsv")
     wanted = {row.sha256: numbers[row.label] for row in rows if row.split == "validation"}
     try:
-        dataset = read_plan(run).dataset()
+        collection = read_collection(read_plan(run).data, cache=Cache())
     except HerbifyError as error:
         print(f"Not scoring the files, and keeping the run's precision: {error}", file=sys.stderr)
         return []
-    photos = dataset.train + dataset.validation + dataset.test
-    by_content = {photo.sha256: photo for photo in photos}
+    by_content = {entry.photo.sha256: entry.photo for entry in collection.entries}
     return [replace(by_content[key], label=wanted[key]) for key in wanted if key in by_content]

@@ -4,15 +4,20 @@ import shutil
 import tempfile
 import zipfile
 from pathlib import Path
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from photo_folders import BACKGROUNDS, fill, scene
+from PIL import ExifTags, Image
 
+from herbify_tf.data import working_copies
 from herbify_tf.data.cache import KEPT_DAYS, Cache
-from herbify_tf.data.loading import load_dataset
+from herbify_tf.data.loading import load_dataset, read_collection
 from herbify_tf.errors import HerbifyError
+from herbify_tf.imaging.decoding import decode, model_input
 
 
 def sides(dataset):
@@ -75,6 +80,22 @@ def test_a_photo_edited_in_place_is_noticed(tmp_path):
         photo.read()
     again = load_dataset([str(garden)], cache=cache)
     assert photo.sha256 not in {x.sha256 for x in again.train + again.validation + again.test}
+
+
+def test_a_large_photo_that_is_no_jpeg_is_decoded_whole_only_once(tmp_path, monkeypatch):
+    garden, cache = fill(tmp_path / "garden", ["Neem", "Mint"]), Cache(tmp_path)
+    sideways = Image.Exif()
+    sideways[ExifTags.Base.Orientation] = 6
+    scene(99).resize((2400, 1800)).save(large := garden / "Neem" / "large.png", exif=sideways)
+    shutil.copy(large, garden / "Neem" / "large again.png")
+    calls = Mock(wraps=working_copies.decode_within)
+    monkeypatch.setattr(working_copies, "decode_within", calls)
+    for _ in range(2):
+        entries = read_collection([str(garden)], cache=cache).entries
+    photo = next(entry.photo for entry in entries if entry.photo.image == large)
+    assert calls.call_count == 1 and decode(photo.read()).size == (896, 1195)
+    assert np.abs(model_input(photo.read(), 448) - model_input(large, 448).astype(int)).mean() < 2
+    assert sum(bool(entry.photo.working_copy) for entry in entries) == 2
 
 
 def test_the_cache_forgets_unused_work_but_no_side_and_nothing_of_the_users(tmp_path, monkeypatch):
