@@ -9,10 +9,8 @@ import argparse
 import json
 import os
 import random
-import shutil
 import subprocess
 import sys
-import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -35,7 +33,6 @@ def parse_arguments() -> argparse.Namespace:
     add("--peers", nargs="+", default=["paper", "dinov2_b", "dinov2_s"])
     add("--photos", type=int, default=60, help="size of the sample from the list")
     add("--large_photos", type=int, default=20, help="timings of large photos, repeating them")
-    add("--folder_photos", type=int, default=200, help="photos in the command line's folder")
     add("--starts", type=int, default=5, help="cold starts of the command line")
     add("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -73,21 +70,12 @@ def identify(model: str, path: str) -> None:
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
 
 
-def print_command_line(models: list[str], photos: list[str], starts: int) -> None:
+def print_cold_starts(models: list[str], photo: str, starts: int) -> None:
     rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for number, photo in enumerate(photos):
-            shutil.copyfile(photo, Path(folder, f"{number}{Path(photo).suffix}"))
-        for model in models:
-            cold = [timing.milliseconds(identify, model, photos[0]) for _ in range(starts)]
-            rate = 1000 * len(photos) / timing.milliseconds(identify, model, folder)
-            rows.append([model, f"{np.median(cold):.0f}", f"{rate:.1f}"])
-    header = [
-        "",
-        f"new process, one photo: median ms of {starts}",
-        f"folder of {len(photos)}: photos a second, start included",
-    ]
-    print_table("Command line", header, rows)
+    for model in models:
+        cold = [timing.milliseconds(identify, model, photo) for _ in range(starts)]
+        rows.append([model, f"{np.median(cold):.0f}"])
+    print_table("Command line", ["", f"new process, one photo: median ms of {starts}"], rows)
 
 
 def main() -> None:
@@ -109,7 +97,7 @@ def main() -> None:
     }
     for name in sets:
         print_latency(name, ours, peers)
-    print_command_line(arguments.models, listed[: arguments.folder_photos], arguments.starts)
+    print_cold_starts(arguments.models, listed[0], arguments.starts)
 
 
 if __name__ == "__main__":
