@@ -6,7 +6,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from herbify_tf.data.cache import Cache
 from herbify_tf.data.dataset import Photo
 from herbify_tf.data.loading import read_collection
 from herbify_tf.data.split_file import read_split
@@ -50,7 +49,7 @@ def _validation(run: Path, networks: Trained) -> list[Photo]:
     rows = read_split(run / "split.tsv")
     wanted = {row.sha256: numbers[row.label] for row in rows if row.split == "validation"}
     try:
-        collection = read_collection(read_plan(run).data, cache=Cache())
+        collection = read_collection(read_plan(run).data)
     except HerbifyError as error:
         print(f"Not scoring the files, and keeping the run's precision: {error}", file=sys.stderr)
         return []
