@@ -28,14 +28,9 @@ def stage_sheet(stages: Segmentation) -> Image.Image:
     for index, (caption, pixels) in enumerate(panels.items()):
         x, y = index % _COLUMNS * _TILE + 4, index // _COLUMNS * row
         pen.text((x, y + 4), caption, "black", font)
-        sheet.paste(_tile(pixels), (x, y + _CAPTION))
+        tile = Image.fromarray(pixels)
+        tile.thumbnail((_TILE - 8, _TILE), Image.Resampling.BOX, reducing_gap=1)
+        sheet.paste(tile, (x, y + _CAPTION))
     verdict = f"Rejected: {stages.problem}." if stages.problem else "Accepted."
     pen.text((4, 2 * row + 4), verdict, "darkred" if stages.problem else "black", font)
     return sheet
-
-
-def _tile(pixels: np.ndarray) -> Image.Image:
-    height, width = pixels.shape[:2]
-    scale = min((_TILE - 8) / width, _TILE / height, 1)
-    size = [max(round(side * scale), 1) for side in (width, height)]
-    return Image.fromarray(cv2.resize(pixels, size))

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from herbify_tf.errors import HerbifyError
-from herbify_tf.imaging.decoding import decode
+from herbify_tf.imaging.decoding import decode_within
 from herbify_tf.imaging.saving import PictureFolder
 from herbify_tf.runtime.result import Result
 
@@ -48,8 +48,7 @@ def with_explanation(result: Result, folder: PictureFolder) -> Result:
         return replace(result, photos=tuple(with_explanation(p, folder) for p in result.photos))
     if result.evidence is None or result.file is None:
         return result
-    photo = decode(result.file, at_least=_SAVED_SIDE // 2)
-    photo.thumbnail((_SAVED_SIDE, _SAVED_SIDE))
+    photo = decode_within(result.file, _SAVED_SIDE)
     name = Path(Path(result.file).name)
     saved = folder.add(evidence_overlay(photo, result), name, ".evidence.jpg")
     return replace(result, explanation=str(saved))
