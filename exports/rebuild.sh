@@ -16,7 +16,7 @@ python -m herbify_tf.training.text_features "$exports/weights/text_vectors.npz"
 
 herbify train "$held_out" --data="$leaves,$data/dimpsar_plant,$data/philmedic" \
   --calibration_data="$data/strangers/tune" --catalogue --large_vit=siglip2_large \
-  --extra_views=8 --teacher_views=2 --cnn_epochs=14 --out="$runs/shipped"
+  --views=2 --extra_views=8 --cnn_epochs=14 --out="$runs/shipped"
 
 cp "$runs"/shipped/export/{ensemble,light}.tflite "$exports/"
 cp "$runs"/shipped/weights/* "$exports/weights/"

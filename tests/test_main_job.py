@@ -49,7 +49,7 @@ def test_train_shows_progress_and_none_of_tensorflows_logs(trained):
 def test_the_run_records_its_flags_versions_and_split(trained):
     run, *_ = trained
     record = json.loads((run / "run.json").read_text())
-    assert (record["flags"]["seed"], record["flags"]["recipe"]["views"]) == (0, 2)
+    assert (record["flags"]["seed"], record["flags"]["recipe"]["views"]) == (0, 1)
     assert record["versions"]["tensorflow"] == tf.__version__
     assert (run / "split.tsv").read_text(encoding="utf-8").count("तुलसी/") == 14
 

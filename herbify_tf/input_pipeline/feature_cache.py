@@ -36,19 +36,11 @@ def head_inputs(
 
 def example_features(member: keras.Model, examples: Examples, rows: int, size: int) -> np.ndarray:
     """For the first `rows` crops, with the plain ones cut at `size`."""
+    crops, keys, plain = examples.crops, examples.keys(size)[:rows], len(examples.pictures)
     if not takes_whole_photo(member):
-        crops = examples.crops
-        return _features(member, examples.keys(size)[:rows], crops.__getitem__, crops.cache)
-    return features_with_crops(member, examples.pictures, examples, rows, size)
-
-
-def features_with_crops(
-    member: keras.Model, pictures: Sequence[Picture], examples: Examples, rows: int, size: int
-) -> np.ndarray:
-    """For these pictures, and then for the augmented crops among the first `rows`."""
-    crops, augmented = examples.crops, examples.augmented[: rows - len(examples.pictures)]
-    parts = [picture_features(member, pictures, crops, size)]
-    if augmented:
+        return _features(member, keys, crops.__getitem__, crops.cache)
+    parts = [picture_features(member, examples.pictures, crops, size)]
+    if augmented := keys[plain:]:
         parts.append(_features(member, augmented, crops.__getitem__, crops.cache))
     return np.concatenate(parts)
 

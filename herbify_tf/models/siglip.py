@@ -75,7 +75,7 @@ class Block(keras.layers.Layer):
         )
         tokens += self.mix(attended)
         if keep:
-            tokens, areas = merge_tokens(tokens, areas, normal, attention, keep)
+            tokens, areas = merge_tokens(tokens, areas, self.mlp.norm(tokens), attention, keep)
         return self.mlp(tokens) if areas is None else (self.mlp(tokens), areas)
 
 

@@ -18,7 +18,6 @@ _SINCE_FORMAT_1: dict[str, Any] = {
     "large_vit": "",
     "catalogue": False,
     "clip_norm": 2.0,
-    "teacher_views": 2,
 }
 
 
@@ -117,7 +116,6 @@ class Recipe:
     light_vit: str = _setting("Under --head=names, the light model's frozen ViT.")
     light_size: int = _setting("Its input, in pixels.", lower_bound=28, upper_bound=448)
     light_tokens: int = _amount("The tokens that it keeps; 0 for all.")
-    teacher_views: int = _setting("Views of a photo that it learns SigLIP from.", lower_bound=1)
     large_vit: str = _setting("A larger SigLIP, to make a third model, `large`, with.")
     catalogue: bool = _setting("Also know the catalogue's other taxa, by their names alone.")
 

@@ -46,11 +46,12 @@ def class_prompts(species: Species) -> tuple[Prompts, ...]:
         return (f"{latin}, {look}", f"{look} of {captions[0]}") if look else ()
 
     named = (latin, _with_family(species), f"{latin}.jpg", f"image of {latin}")
+    leaf = (f"{captions[0]} leaf", f"{captions[:2][-1]} leaves", looks.get("leaves") or latin)
     parts = (
         (f"{latin} {alone}", f"{latin}, {english} {paired}", *described(part))
         for part, (alone, paired) in _PARTS.items()
     )
-    return named, tuple(f"{x} plant" for x in captions), *parts, described("product") or named
+    return leaf, tuple(f"{x} plant" for x in captions), *parts, described("product") or named
 
 
 def decoy_prompts(species: Species) -> tuple[Prompts, ...]:

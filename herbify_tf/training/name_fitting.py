@@ -1,6 +1,6 @@
 """Computes a name head's weights in closed form, from text vectors and the training photos."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import keras
@@ -40,14 +40,23 @@ def class_vectors(names: np.ndarray) -> np.ndarray:
     return _unit(names + TOWARDS_CLASS_MEAN * (names.mean(1)[:, None] - names))
 
 
-def fit_prototypes(head: NameHead, features: Features, labels: np.ndarray) -> None:
-    """`labels` number the classes with photos; -1 is no plant."""
+def fit_prototypes(
+    head: NameHead, features: Features, labels: np.ndarray, tuned: Collection[str] = ()
+) -> None:
+    """`labels` number the classes with photos; -1 is no plant.
+
+    The `tuned` members count half, since they tell these photos apart better than they will others.
+    """
     for name in head.members:
         head.standard[name].adapt(features[name])
     joined = _joined(head, features)
     centre = joined.mean(0)
-    _, axes = np.linalg.eigh((joined - centre).T @ (joined - centre))
-    axes = axes[:, ::-1][:, :COMPONENTS]
+    weights = np.concatenate(
+        [np.full(features[x].shape[1], 0.5 if x in tuned else 1, np.float32) for x in head.members]
+    )
+    weighted = (joined - centre) * weights
+    _, axes = np.linalg.eigh(weighted.T @ weighted)
+    axes = weights[:, None] * axes[:, ::-1][:, :COMPONENTS]
     axes = np.pad(axes, [(0, 0), (0, COMPONENTS - axes.shape[1])])
     _assign(head.principal, axes, -centre @ axes)
 

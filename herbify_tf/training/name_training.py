@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import keras
 import numpy as np
 from PIL import Image
 
@@ -10,7 +11,7 @@ from herbify_tf.data.cache import Cache, digest
 from herbify_tf.imaging.decoding import decode
 from herbify_tf.input_pipeline.crop_cache import CropCache
 from herbify_tf.input_pipeline.examples import Examples
-from herbify_tf.input_pipeline.feature_cache import features_with_crops, picture_features
+from herbify_tf.input_pipeline.feature_cache import picture_features
 from herbify_tf.input_pipeline.pictures import NO_PLANT, Picture
 from herbify_tf.models.members import build_member, pooled_map
 from herbify_tf.models.networks import Networks
@@ -40,37 +41,28 @@ def fit_name_head(networks: Networks, variant: str, examples: Examples, seed: in
     # In one pass, since each member must be converted for it.
     every = variant_features(networks, variant, crops, [*pictures, *(pair(*x) for x in pairs)])
     features = {name: rows[: len(pictures)] for name, rows in every.items()}
-    name_fitting.fit_prototypes(head, features, labels)
+    tuned = [name for name in head.members if networks.members[name].trainable_weights]
+    name_fitting.fit_prototypes(head, features, labels, tuned)
     if mapped := networks.mapped(variant):
         pooled = pooled_map(networks.members[mapped], features[mapped])
         name_fitting.fit_evidence(head, pooled, labels)
     if not head.aligned:
-        _distil(networks, variant, examples)
+        taught = picture_features(_teacher(networks, text_model), pictures, crops)
+        name_fitting.fit_text_mapping(head, features, taught)
     shown = np.array([*zip(labels, labels, strict=True), *((a.label, b.label) for a, b in pairs)])
     present = (shown[..., None] == np.arange(head.classes)).any(1)
     name_fitting.fit_presence(head, every, present * columns.poisonous)
 
 
-def _distil(networks: Networks, variant: str, examples: Examples) -> None:
-    """Maps the variant's features into the text's space, where the untuned SigLIP puts them."""
-    head, recipe, text_model = (
-        networks.heads[variant],
-        networks.recipe,
-        networks.text_model(variant),
-    )
+def _teacher(networks: Networks, text_model: str) -> keras.Model:
+    """The untuned SigLIP: the ensemble's own if it has one, whose features are then cached."""
+    recipe = networks.recipe
     spec = replace(recipe.members["vit"], tuned=0)
     if spec.backbone != text_model:
         spec = replace(spec, backbone=text_model, size=224, pooling=0)
-    teacher = networks.members["vit"]
-    if spec != recipe.members["vit"]:
-        teacher = build_member("teacher", spec, recipe.weights)
-    pictures, size = examples.pictures_of(training=True), networks.crop_size(variant)
-    rows = examples.rows(min(recipe.teacher_views, recipe.views))
-    *seen, taught = (
-        features_with_crops(member, pictures, examples, rows, size)
-        for member in (*(networks.members[name] for name in head.members), teacher)
-    )
-    name_fitting.fit_text_mapping(head, dict(zip(head.members, seen, strict=True)), taught)
+    if spec == recipe.members["vit"]:
+        return networks.members["vit"]
+    return build_member("teacher", spec, recipe.weights)
 
 
 def variant_features(

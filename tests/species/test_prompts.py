@@ -7,7 +7,7 @@ def test_every_group_of_prompts_is_filled_and_names_no_absent_fact():
     for species in (Species("तुलसी"), *catalogue().values()):
         groups = prompts.class_prompts(species)
         assert len(groups) == prompts.GROUPS and all(groups)
-        assert "None" not in repr(groups) and species.label in groups[0]
+        assert "None" not in repr(groups) and species.label in repr(groups)
 
 
 def test_every_taxon_is_described():
