@@ -11,7 +11,14 @@ from herbify_tf.data.cache import digest
 
 _PACKAGES = ("imaging", "input_pipeline", "models", "tflite", "training")
 _LIBRARIES = ("tensorflow", "keras", "keras-hub", "ai-edge-litert", "albumentations", "pillow")
-_SOURCES = sorted(path for x in _PACKAGES for path in (Path(__file__).parents[1] / x).glob("*.py"))
+_NEVER_CACHED = ("name_fitting", "open_set_calibration", "closed_set_calibration", "thresholds")
+"""What these compute is redone in every run, so one can work on them and keep hours of features."""
+_SOURCES = sorted(
+    path
+    for package in _PACKAGES
+    for path in (Path(__file__).parents[1] / package).glob("*.py")
+    if path.stem not in _NEVER_CACHED
+)
 CODE = digest([*map(Path.read_bytes, _SOURCES), *map(version, _LIBRARIES)])
 """The source itself, since a version number does not change when a researcher edits it."""
 
