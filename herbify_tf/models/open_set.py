@@ -16,9 +16,6 @@ from herbify_tf.models.verdict import flag, one_hot_verdict
 
 Tensors = dict[str, tf.Tensor]
 
-SOMEWHAT_NEAR = 0.1
-"""The least share that the photos' expert usually has when two familiar plants share a picture."""
-
 
 @dataclass(frozen=True)
 class Mixture:
@@ -51,6 +48,8 @@ class OpenSetThresholds:
     presence: float
     presence_if_near: float
     """Lower, since the detector is quieter on the kind of photo that it was fitted to."""
+    somewhat_near: float = 0.1
+    """The share of the photos' expert from which that lower bar holds."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> OpenSetThresholds:
@@ -97,7 +96,7 @@ def judge(
     """
     everything, near = mixed(scores, thresholds.mixture, tables)
     own = tf.gather(everything, tables["listed"], axis=1)
-    alike = flag(near > SOMEWHAT_NEAR)
+    alike = flag(near > thresholds.somewhat_near)
     presence_bar = alike * thresholds.presence_if_near + (1 - alike) * thresholds.presence
     near = flag(near[:, 0] > 0.5)
     bar = near * thresholds.identified_if_near + (1 - near) * thresholds.identified

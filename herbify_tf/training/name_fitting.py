@@ -14,6 +14,7 @@ Features = Mapping[str, np.ndarray]
 
 WHITENING_FLOOR = 0.3
 TOWARDS_CLASS_MEAN = 0.25
+MEAN_KEPT = 0.5
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,23 @@ def fit_prototypes(
 
 
 def fit_text_mapping(head: NameHead, features: Features, embeddings: np.ndarray) -> None:
-    """Distils a teacher: predicts its `embeddings` of the same photos."""
-    _assign(head.to_text, *_ridge(components(head, features), embeddings, 0.02))
+    """Distils a teacher: predicts its `embeddings` of the same photos, less part of their mean.
+
+    An unfamiliar photo is mapped close to that mean, which favours the same few names for all.
+    """
+    kernel, mean = _ridge(components(head, features), embeddings, 0.02)
+    _assign(head.to_text, kernel, MEAN_KEPT * mean)
 
 
 def fit_presence(head: NameHead, features: Features, present: np.ndarray) -> None:
-    """`present` is [picture, class], and some pictures show two classes."""
-    _assign(head.presence, *_ridge(components(head, features), present, 0.1))
+    """`present` is [picture, class], and some pictures show two classes.
+
+    A heavy penalty keeps it quiet on strangers' photos, and the scale undoes the shrinkage.
+    """
+    points = components(head, features)
+    kernel, bias = _ridge(points, present, 0.7)
+    scale = np.sum(present) / (np.sum((points @ kernel + bias) * present) + 1e-9)
+    _assign(head.presence, scale * kernel, scale * bias)
 
 
 def fit_evidence(head: NameHead, pooled: np.ndarray, labels: np.ndarray) -> None:

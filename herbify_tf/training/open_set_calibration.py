@@ -31,8 +31,8 @@ _NEAR_LEEWAY = Mixture(0, 0, 0, 0.2, 15, 0.2, 0, 0, 0, 0)
 _PULL = 0.003
 NOISE = 1.5
 """The factor by which another processor's rounding can move a photo's odds."""
-_LOWEST_CAUTIONS = (0.01, 0.0005, 0.3, 0.15, 0.15)
-_LOWEST_CAUTIONS_UNTRIED = (0.01, 0.001, 0.6, 0.3, 0.2)
+_LOWEST_CAUTIONS = (0.01, 0.0005, 0.3, 0.15, 0.15, 0)
+_LOWEST_CAUTIONS_UNTRIED = (0.01, 0.001, 0.6, 0.45, 0.3, 0.1)
 """Where no outside photos show how often lower ones would go off."""
 
 
@@ -162,8 +162,8 @@ class _Answers:
     def __init__(self, sample: Sample, mixture: Mixture, columns: Columns) -> None:
         self.sample, self.columns, count = sample, columns, len(columns.classes)
         everything, near = open_set.mixed(sample.scores, mixture, columns.tables)
-        self.everything, self.near = everything.numpy(), near.numpy()[:, 0] > 0.5
-        self.somewhat_near = near.numpy()[:, 0] > open_set.SOMEWHAT_NEAR
+        self.everything, self.share = everything.numpy(), near.numpy()[:, 0]
+        self.near = self.share > 0.5
         own = self.everything[:, :count]
         self.top, self.right = own.max(1), own.argmax(1) == sample.truth
         harmless = [species.toxicity != "poisonous" for species in sample.species]
@@ -214,10 +214,12 @@ def _caution_bars(
     regional = max(bar(x.regional_poison, x, 0.018) for x in (answers, validation))
     presence = max(bar(x.presence, x, 0.024) for x in (answers, validation))
     presence_if_near = bar(validation.presence, validation, 0.03)
+    faint = answers.presence > presence_if_near
+    somewhat_near = min(bar(answers.share * faint, answers, 0.04), OpenSetThresholds.somewhat_near)
     already = (
         (answers.poison * sure > if_identified)
         | (answers.regional_poison > regional)
-        | (answers.presence > np.where(answers.somewhat_near, presence_if_near, presence))
+        | (answers.presence > np.where(answers.share > somewhat_near, presence_if_near, presence))
     )
     guesses = bar(np.where(already, 1, answers.poison * ~sure), answers, aims.needless_cautions)
-    return min(guesses, 0.3), if_identified, regional, presence, presence_if_near
+    return min(guesses, 0.3), if_identified, regional, presence, presence_if_near, somewhat_near

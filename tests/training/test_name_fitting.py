@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -44,10 +45,20 @@ def test_a_tuned_member_moves_a_photo_half_as_far(seed):
 
 @settings(max_examples=5)
 @given(SEEDS)
-def test_the_mapping_gives_the_teachers_embeddings(seed):
+def test_the_mapping_keeps_how_photos_differ_and_half_of_what_they_share(seed):
     features, shared = members(seed), np.full(8, 2.0)
     head, own = fitted(features), np.eye(8)[LABELS] - np.eye(8)[:3].mean(0)
     name_fitting.fit_text_mapping(head, features, shared + own)
     mapped = head.to_text(name_fitting.components(head, features)).numpy()
-    np.testing.assert_allclose(mapped.mean(0), shared, atol=0.01)
+    np.testing.assert_allclose(mapped.mean(0), shared / 2, atol=0.01)
     assert (mapped.argmax(1) == LABELS).all()
+
+
+@settings(max_examples=5)
+@given(SEEDS)
+def test_presence_is_one_on_average_for_a_class_in_the_photo_and_zero_for_one_never_seen(seed):
+    features, present = members(seed), np.eye(3)[LABELS] * [1, 1, 0]
+    name_fitting.fit_presence(head := fitted(features), features, present)
+    scores = head.presence(name_fitting.components(head, features)).numpy()
+    assert scores[present > 0].mean() == pytest.approx(1, abs=0.01)
+    assert not scores[:, 2].any()
