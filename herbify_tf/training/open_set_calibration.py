@@ -36,7 +36,11 @@ _LOWEST_CAUTIONS_UNTRIED = (0.01, 0.001, 0.6, 0.45, 0.3, 0.1)
 """Where no outside photos show how often lower ones would go off."""
 
 
-AIMS = {"ensemble": Aims(0.02, unlisted=0.015), "light": Aims(0.035), "large": Aims(0.02)}
+AIMS = {
+    "ensemble": Aims(0.02, unlisted=0.0075, wrong_if_near=0.05),
+    "light": Aims(0.035),
+    "large": Aims(0.02),
+}
 
 
 @dataclass(frozen=True)
@@ -177,7 +181,9 @@ class _Answers:
 def _bars_for_outside(answers: _Answers, near: float, aims: Aims) -> tuple[float, float]:
     """Far and near. The photos' expert is as sure of a look-alike leaf as of the real one."""
     listed, wrong = answers.sample.truth != UNLISTED, ~answers.right
-    near = choose_probability(answers.top[answers.near], wrong[answers.near], 0.2, near)
+    near = choose_probability(
+        answers.top[answers.near], wrong[answers.near], aims.wrong_if_near, near
+    )
     tops = answers.top * (~answers.near | (answers.top > near))
     far = choose_probability(tops[listed], wrong[listed], aims.wrong)
     far = max(far, passed_by(tops[~listed], aims.unlisted))

@@ -22,6 +22,8 @@ class Aims:
     """Of other people's photos of unlisted plants, called `identified`."""
     hidden: float = 0.05
     """Of photos whose class is hidden or held out, called `identified`."""
+    wrong_if_near: float = 0.2
+    """Of other people's photos that are `identified` by their likeness to the training photos."""
     wrong_group: float = 0.05
     needless_cautions: float = 0.14
     """Of photos of plants that are not known to be poisonous."""
