@@ -112,10 +112,10 @@ def test_the_wheel_is_whole_and_identifies_without_the_train_extra(tmp_path):
 def test_the_program_in_the_docs_answers_as_herbify_does(tmp_path):
     page = (ROOT / "docs" / "model-file.md").read_text(encoding="utf-8")
     program = page.partition("```python\n")[2].partition("```")[0]
-    for kind in (0, 2):
+    for kind in (0, 2, 3):
         drawn_leaf(kind, 0, veins=20).save(photo := tmp_path / "leaf.png")
         command = [sys.executable, "-c", program, resolve_model("light"), photo]
         verdict, *caution = subprocess.check_output(command, text=True).splitlines()
         result = Identifier("light").identify(photo)
-        assert verdict == f"{result.status} {result.predictions[0].label}"
+        assert verdict == " ".join([result.status, *(x.label for x in result.predictions[:1])])
         assert sorted("".join(caution).split()) == sorted((result.caution or "").split())
