@@ -9,6 +9,7 @@ HERBIFY_PYTHON ?= $(abspath $(firstword $(wildcard ../.venv-dev/bin/python) ../.
 FRAMEWORK_RES ?= /usr/share/android-framework-res/framework-res.apk
 # Android Studio's debug key, so that either build can be installed over the other.
 KEYSTORE ?= $(HOME)/.android/debug.keystore
+TEST_CLASSES ?= build/test-classes
 APK := build/herbify-debug.apk
 
 include artifacts.mk
@@ -75,8 +76,7 @@ endif
 
 # The plain-Java core and its JUnit tests, which tests/android runs against Python's vectors.
 test-classes: $(DEPS)/android.jar $(DEPS)/junit.jar $(DEPS)/hamcrest.jar $(RUNTIME)
-	rm -rf build/test-classes
-	$(JAVAC) -d build/test-classes $$(find $(MAIN)/java/org/herbify/core app/src/test -name '*.java')
+	$(JAVAC) -d '$(TEST_CLASSES)' $$(find $(MAIN)/java/org/herbify/core app/src/test -name '*.java')
 
 # A library path on which the APK's x86_64 runtime, unchanged, loads in a Linux JVM.
 desktop-runtime: $(BIONIC)/libc.so

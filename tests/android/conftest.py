@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1] / "android_demo"
@@ -23,13 +24,20 @@ def run(*command, **variables):
     return done.stdout
 
 
+def make(*arguments):
+    """One worker at a time, since all fetch and build in the same folder."""
+    with FileLock(PROJECT / "build" / "make.lock"):
+        run("make", "-C", PROJECT, *arguments)
+
+
 @pytest.fixture(scope="session")
-def java():
+def java(tmp_path_factory):
     """Runs Java with the app's core, its JUnit tests and the TFLite API on the class path."""
     require("javac", "mvn", "make", "unzip")
-    run("make", "-C", PROJECT, "test-classes")
+    classes = tmp_path_factory.mktemp("classes")
+    make("test-classes", f"TEST_CLASSES={classes}")
     # Android's own org.json comes from android.jar.
-    jars = [PROJECT / "build" / "test-classes", *DEPS.glob("*.jar"), *DEPS.glob("*/classes.jar")]
+    jars = [classes, *DEPS.glob("*.jar"), *DEPS.glob("*/classes.jar")]
     path = os.pathsep.join(map(str, jars))
     return lambda *arguments, **variables: run("java", "-cp", path, *arguments, **variables)
 
@@ -40,5 +48,5 @@ def android_runtime(java):
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         pytest.skip("Android's x86_64 library can be loaded only on x86_64 Linux")
     require("gcc", "nm")
-    run("make", "-C", PROJECT, "desktop-runtime")
+    make("desktop-runtime")
     return PROJECT / "build" / "bionic"
