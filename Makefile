@@ -44,5 +44,5 @@ android:
 	  exit 1; }
 	@echo "Installing into $(@D)" >&2
 	@$(PYTHON) -m venv --clear $(@D)
-	@$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile -e '.$(EXTRAS)' >&2
+	@$(@D)/bin/pip install --quiet --disable-pip-version-check -e '.$(EXTRAS)' >&2
 	@touch $@

@@ -31,8 +31,9 @@ def export_saved_model(networks: Trained, variant: str, out: Path) -> Path:
 
 def export(networks: Trained, variant: str, out: Path, validation: Sequence[Photo]) -> str:
     """Returns the TFLite file's precision: without photos, the one they chose before."""
-    saved = export_saved_model(networks, variant, out)
-    flatbuffer, manifest = converted(networks, variant)
+    model, manifest = inference_graph(networks, variant)
+    write_saved_model(model, manifest, saved := next_version(out, variant))
+    flatbuffer = converted(model, manifest)
     target = out / f"{variant}.tflite"
     # A name head was calibrated in int8, so no other precision will do.
     named = isinstance(networks.thresholds[variant], OpenSetThresholds)

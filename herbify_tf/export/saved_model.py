@@ -24,7 +24,6 @@ def write_saved_model(model: keras.Model, manifest: Manifest, folder: Path) -> N
         raise HerbifyError(f"{folder} already exists; remove it or export somewhere else")
     # tf.saved_model.save would give a model that TF Serving's graph-mode loader cannot run.
     archive = keras.export.ExportArchive()
-    archive.track(model)
     served = signatures(model, manifest)
     for signature in served:
         archive.add_endpoint(signature.name, signature.function, signature.inputs)

@@ -48,10 +48,11 @@ def _plain(model: keras.Model, manifest: Manifest) -> list[Signature]:
     shape = (manifest.input_size, manifest.input_size, 3)
     image = tf.TensorSpec((None, *shape), tf.uint8, INPUT)
 
-    @tf.function(input_signature=[image])
-    def from_tensor(image: tf.Tensor) -> Tensors:
+    def run(image: tf.Tensor) -> Tensors:
         outputs = model(image, training=False)
         return {name: outputs[name] for name in manifest.outputs}
+
+    from_tensor = tf.function(run).get_concrete_function(image)  # Else it is traced twice.
 
     def from_pixels(pixels: tf.Tensor) -> Tensors:
         # In base64 the pixels are a third of their size as JSON numbers, and need no parsing.

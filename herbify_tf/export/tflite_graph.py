@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+import keras
 import numpy as np
 import tensorflow as tf
 
-from herbify_tf.models.inference_graph import OpenSetGraph, inference_graph
-from herbify_tf.models.networks import Trained
+from herbify_tf.models.inference_graph import OpenSetGraph
 from herbify_tf.runtime.manifest import Manifest
 from herbify_tf.tflite.conversion import convert, convert_function, single_example
 from herbify_tf.tflite.flatbuffer import parse, serialise
@@ -15,12 +15,11 @@ from herbify_tf.tflite.quantisation import quantise
 from herbify_tf.tflite.tables import declare_tables, packed, write_tables
 
 
-def converted(networks: Trained, variant: str) -> tuple[Callable[[str], bytes], Manifest]:
+def converted(model: keras.Model, manifest: Manifest) -> Callable[[str], bytes]:
     """Gives the flatbuffer at any precision. A name head's tables stay open to `herbify teach`."""
-    model, manifest = inference_graph(networks, variant)
     graph = model.get_layer("graph")
     if not isinstance(graph, OpenSetGraph):
-        return partial(quantise, convert(model, manifest.outputs)), manifest
+        return partial(quantise, convert(model, manifest.outputs))
     tables = packed(graph.tables)
     flatbuffer = convert_function(
         lambda given: graph.answer(dict(given), given),
@@ -36,7 +35,7 @@ def converted(networks: Trained, variant: str) -> tuple[Callable[[str], bytes], 
         write_tables(flat, graph.tables)
         return serialise(flat)
 
-    return at, manifest
+    return at
 
 
 def _of_any_length(name: str, table: np.ndarray) -> tf.TensorSpec:

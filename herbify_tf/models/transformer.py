@@ -12,6 +12,14 @@ Weights = Mapping[str, np.ndarray]
 HEAD_WIDTH = 64
 
 
+class TokenDense(keras.layers.Dense):
+    """Keras's own takes five times the operations for a sequence, which slows every export."""
+
+    def call(self, inputs: tf.Tensor) -> tf.Tensor:
+        rows = tf.matmul(tf.reshape(inputs, (-1, inputs.shape[-1])), self.kernel)
+        return tf.reshape(tf.nn.bias_add(rows, self.bias), (-1, *inputs.shape[1:-1], self.units))
+
+
 @dataclass(frozen=True)
 class Affine:
     """A dense layer's numbers, into which constant scales and shifts are folded."""
@@ -30,7 +38,7 @@ class Affine:
         return Affine(self.kernel * scale, self.bias * scale)
 
     def layer(self) -> keras.layers.Dense:
-        layer = keras.layers.Dense(len(self.bias), kernel_initializer="zeros")
+        layer = TokenDense(len(self.bias), kernel_initializer="zeros")
         layer.build((None, len(self.kernel)))
         layer.set_weights([self.kernel, self.bias])
         return layer

@@ -47,7 +47,9 @@ def convert_function(
     holder.weights = [variable.value for variable in variables]
     with scratch_folder() as folder:
         tf.saved_model.save(holder, str(folder), run.get_concrete_function(*inputs))
-        converted = tf.lite.TFLiteConverter.from_saved_model(str(folder)).convert()
+        converter = tf.lite.TFLiteConverter.from_saved_model(str(folder))
+        converter.canonicalizing_inf_as_min_max_float = False  # It reads each weight, slowly.
+        converted = converter.convert()
     # This reader also fetches the weights of a large model, which lie after the flatbuffer.
     flat = flatbuffer_utils.read_model_from_bytearray(converted)
     for buffer in flat.buffers:

@@ -145,20 +145,21 @@ def fit_mixture(
         if x
     ]
 
-    def loss_and_gradient(step: np.ndarray) -> tuple[float, np.ndarray]:
-        moved = tf.constant(step, tf.float32)
-        with tf.GradientTape() as tape:
-            tape.watch(moved)
-            mixture = Mixture(*tf.unstack(origin + scale * moved))
-            loss = _PULL * tf.reduce_sum(moved**2)
-            for scores, right, weight in parts:
-                everything, _ = open_set.mixed(scores, mixture, columns.tables)
-                # The floor keeps a wrongly labelled photo from flattening every answer.
-                chance = tf.reduce_sum(everything * right, 1) + 1e-4
-                loss -= weight * tf.reduce_mean(tf.math.log(chance))
-        return float(loss), tape.gradient(loss, moved).numpy().astype(float)
+    @tf.function(autograph=False)
+    def loss_and_gradient(step: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        mixture = Mixture(*tf.unstack(tf.cast(origin + scale * step, tf.float32)))
+        loss = tf.cast(_PULL * tf.reduce_sum(step**2), tf.float32)
+        for scores, right, weight in parts:
+            everything, _ = open_set.mixed(scores, mixture, columns.tables)
+            # The floor keeps a wrongly labelled photo from flattening every answer.
+            chance = tf.reduce_sum(everything * right, 1) + 1e-4
+            loss -= weight * tf.reduce_mean(tf.math.log(chance))
+        return tf.cast(loss, tf.float64), tf.gradients(loss, step)[0]
 
-    best = minimize(loss_and_gradient, 0 * origin, jac=True, options={"maxiter": 60})
+    def objective(step: np.ndarray) -> list[np.ndarray]:
+        return [x.numpy() for x in loss_and_gradient(step)]
+
+    best = minimize(objective, 0 * origin, jac=True, options={"maxiter": 60})
     return Mixture(*(origin + scale * best.x).tolist())
 
 
