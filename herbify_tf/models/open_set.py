@@ -50,6 +50,11 @@ class OpenSetThresholds:
     """Lower, since the detector is quieter on the kind of photo that it was fitted to."""
     somewhat_near: float = 0.1
     """The share of the photos' expert from which that lower bar holds."""
+    guess_exponent: float = 1.0
+    """Of that share, in ranking an uncertain photo's guesses. Below 1, the photos count for more.
+
+    They cannot tell an unlisted look-alike, which holds them back in a verdict but not here.
+    """
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> OpenSetThresholds:
@@ -57,7 +62,7 @@ class OpenSetThresholds:
 
 
 def mixed(
-    scores: Mapping[str, tf.Tensor], mixture: Mixture, tables: Tables
+    scores: Mapping[str, tf.Tensor], mixture: Mixture, tables: Tables, exponent: float = 1.0
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """The probability of every column, and the share of the expert that goes by the photos."""
     names = tf.gather(scores["names"], 0, axis=1) + _shifts(mixture, tables)
@@ -68,6 +73,7 @@ def mixed(
         return tf.nn.softmax(weight * names + by_photos + tables["hidden"])
 
     near = tf.sigmoid(mixture.gate_slope * (mixture.gate_middle - log_distance(scores["nearness"])))
+    near = near if exponent == 1 else near**exponent
     if_far = expert(mixture.far_names, mixture.far_gain, mixture.far_bar)
     if_near = expert(mixture.near_names, mixture.near_gain, mixture.near_bar)
     return near * if_near + (1 - near) * if_far, near
@@ -114,8 +120,11 @@ def judge(
         + flag(presence > presence_bar)
     )
     bar = tf.maximum(near * thresholds.identified_if_near, thresholds.group)
+    guesses, _ = mixed(scores, thresholds.mixture, tables, thresholds.guess_exponent)
+    guesses = tf.gather(guesses, tables["listed"], axis=1)
+    shown = identified[:, None] * own + (1 - identified[:, None]) * guesses + 1e-20
     return {
-        "probabilities": (own + 1e-20) / tf.reduce_sum(own + 1e-20, 1, keepdims=True),
+        "probabilities": shown / tf.reduce_sum(shown, 1, keepdims=True),
         "verdict": one_hot_verdict(identified, no_plant),
         "caution": tf.minimum(plausible, 1) * tables["poisonous"] * (1 - no_plant[:, None]),
         "group": flag(project(everything, tables, "membership") > bar[:, None]),

@@ -20,6 +20,7 @@ def merge_tokens(
     """`keep` tokens and their areas: the patches that each stands for, in all and by region.
 
     A token stays if it is much attended to and unlike every token that is attended to more.
+    A mean of unlike tokens is short, so it is stretched by as much as their directions cancel.
     """
     tokens, areas, keys, attention = (
         tf.cast(x, tf.float32) for x in (tokens, areas, keys, attention)
@@ -30,12 +31,14 @@ def merge_tokens(
     similarity = tf.matmul(keys, keys, transpose_b=True)
     outranked = _positive(importance - tf.transpose(importance, (0, 2, 1)))
     novelty = 2 - tf.reduce_max(outranked * (similarity + 1), 2)
-    nearness = gather_rows(similarity, tf.math.top_k(novelty * importance[:, 0], keep).indices)
+    merit = novelty * novelty * importance[:, 0]
+    nearness = gather_rows(similarity, tf.math.top_k(merit, keep).indices)
     # Equal tokens, as on a blank wall, share their members out between them.
     shares = 1 - _positive(tf.reduce_max(nearness, 1, keepdims=True) - nearness - 1e-5)
     shares /= tf.reduce_sum(shares, 1, keepdims=True)
-    merged = shares @ areas
-    return (shares * sizes / merged[..., :1]) @ tokens, merged
+    weights = shares * tf.sqrt(sizes * importance + 1e-12)
+    squared_length = tf.reduce_sum((weights @ tf.nn.relu(similarity)) * weights, 2, keepdims=True)
+    return (weights * tf.math.rsqrt(squared_length + 1e-12)) @ tokens, shares @ areas
 
 
 def unit(vectors: tf.Tensor) -> tf.Tensor:

@@ -29,6 +29,7 @@ _LEEWAY = Mixture(0.5, 8, 0.2, 0.2, 15, 0.2, 2, 2, 4, 0.5)
 _NEAR_LEEWAY = Mixture(0, 0, 0, 0.2, 15, 0.2, 0, 0, 0, 0)
 """Validation photos are all near, and would open the gate to every stranger's photo."""
 _PULL = 0.003
+_GUESS_EXPONENTS = (1.0, 0.7, 0.5)
 NOISE = 1.5
 """The factor by which another processor's rounding can move a photo's odds."""
 _LOWEST_CAUTIONS = (0.01, 0.0005, 0.3, 0.15, 0.15, 0)
@@ -107,7 +108,23 @@ def calibrate(
     far = float(at_worst[missed & ~answers.near].max(initial=far))
     near = float(at_worst[missed].max(initial=near))
     group = _group_bar(answers, ~sure & ~answers.near, aims)
-    return OpenSetThresholds(mixture, far, near, group, *cautions)
+    thresholds = OpenSetThresholds(mixture, far, near, group, *cautions)
+    exponent = _GUESS_EXPONENTS[-1] if zero_shot else 1.0
+    if outside and listed.any():
+        exponent = _guess_exponent([(plants, 1.0), (outside.where(listed), 2.0)], mixture, columns)
+    return replace(thresholds, guess_exponent=exponent)
+
+
+def _guess_exponent(
+    weighted: Sequence[tuple[Sample, float]], mixture: Mixture, columns: Columns
+) -> float:
+    """The one with most first guesses right."""
+
+    def top_1(sample: Sample, exponent: float) -> float:
+        guesses = open_set.mixed(sample.scores, mixture, columns.tables, exponent)[0].numpy()
+        return float(np.mean(guesses[:, : len(columns.classes)].argmax(1) == sample.truth))
+
+    return max(_GUESS_EXPONENTS, key=lambda x: sum(top_1(one, x) * w for one, w in weighted))
 
 
 def _wary_of_other_plants(

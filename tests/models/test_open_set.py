@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -27,11 +29,9 @@ MIXTURE = Mixture(1, 0, 0, 0, 30, 0.2, 0, 0, 10, -1.5)
 THRESHOLDS = OpenSetThresholds(MIXTURE, 0.9, 0.9, 0.9, 0.1, 0.001, 0.5, 0.3, 0.2)
 
 
-def answer(*names, near=0.3, likeness=(0, 0, 0, 0), presence=(0, 0, 0)):
+def answer(*names, near=0.3, likeness=(0, 0, 0, 0), presence=(0, 0, 0), bars=THRESHOLDS):
     given = {"names": names, "nearness": [near] * 4, "likeness": likeness, "presence": presence}
-    outputs = judge(
-        {name: np.float32([x]) for name, x in given.items()}, THRESHOLDS, COLUMNS.tables
-    )
+    outputs = judge({name: np.float32([x]) for name, x in given.items()}, bars, COLUMNS.tables)
     return {name: x.numpy()[0] for name, x in outputs.items()}
 
 
@@ -59,6 +59,26 @@ def test_decoys_compete_for_the_verdict_and_count_towards_their_groups(names, ex
 def test_the_photos_overrule_the_names_only_near_the_training_photos():
     firsts = [answer(CITRON, near=x, likeness=(0.7, 0, 0, 0)) for x in (0.3, 0.95)]
     assert [x["probabilities"].argmax() for x in firsts] == [2, 0]
+
+
+LEANING = replace(THRESHOLDS, guess_exponent=0.5)
+
+
+def test_the_photos_can_lead_the_guesses_where_they_are_too_far_for_a_verdict():
+    photo = {"near": 0.78, "likeness": (0.7, 0, 0, 0)}
+    plain, leaning = (answer(CITRON, **photo, bars=x) for x in (THRESHOLDS, LEANING))
+    assert [x["probabilities"].argmax() for x in (plain, leaning)] == [2, 0]
+    assert status(leaning) == "uncertain"
+
+
+@given(st.integers(0, 9999), st.floats(0, 1))
+def test_leaning_on_the_photos_changes_no_verdict_caution_or_identified_name(seed, near):
+    rng = np.random.default_rng(seed)
+    names, photo = rng.normal(0, 6, 6), {"near": near, "likeness": rng.random(4)}
+    plain, leaning = (answer(names, **photo, bars=x) for x in (THRESHOLDS, LEANING))
+    same = ["verdict", "caution", "group", *["probabilities"] * (status(plain) == "identified")]
+    for name in same:
+        np.testing.assert_array_equal(leaning[name], plain[name])
 
 
 def test_a_poisonous_plant_beside_the_named_one_raises_its_caution():

@@ -76,13 +76,14 @@ def merged(tokens, keep, rng):
 
 @settings(max_examples=25)
 @given(st.integers(0, 99), st.integers(1, 12), st.integers(1, 12))
-def test_merging_loses_no_area_and_keeps_the_mean_even_of_equal_tokens(seed, distinct, keep):
+def test_merging_loses_no_area_and_shortens_no_token_even_of_equal_ones(seed, distinct, keep):
     rng = np.random.default_rng(seed)
-    tokens = rng.normal(size=(distinct, 8))[rng.integers(distinct, size=12)]
+    tokens = rng.random((distinct, 8))[rng.integers(distinct, size=12)] ** 3
+    tokens /= np.linalg.norm(tokens, axis=1, keepdims=True)
     areas, fewer, joined = merged(tokens, keep, rng)
     assert fewer.shape == (keep, 8) and joined[:, 0].min() > 0
     np.testing.assert_allclose(joined.sum(0), areas.sum(0), rtol=1e-4)
-    np.testing.assert_allclose(joined[:, 0] @ fewer, tokens.sum(0), atol=1e-3)
+    np.testing.assert_allclose(np.linalg.norm(fewer, axis=1), 1, atol=1e-3)
 
 
 def test_copies_merge_before_anything_that_differs():
