@@ -13,7 +13,7 @@ HEAD_WIDTH = 64
 
 
 class TokenDense(keras.layers.Dense):
-    """Keras's own takes five times the operations for a sequence, which slows every export."""
+    """Keras's own takes many more operations for a sequence, which slows every export."""
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         rows = tf.matmul(tf.reshape(inputs, (-1, inputs.shape[-1])), self.kernel)

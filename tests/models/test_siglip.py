@@ -76,13 +76,21 @@ def merged(tokens, keep, rng):
 
 @settings(max_examples=25)
 @given(st.integers(0, 99), st.integers(1, 12), st.integers(1, 12))
-def test_merging_loses_no_area_and_shortens_no_token_even_of_equal_ones(seed, distinct, keep):
+def test_merging_loses_no_area_and_stays_finite_even_for_equal_tokens(seed, distinct, keep):
+    rng = np.random.default_rng(seed)
+    tokens = rng.normal(size=(distinct, 8))[rng.integers(distinct, size=12)]
+    areas, fewer, joined = merged(tokens, keep, rng)
+    assert fewer.shape == (keep, 8) and np.isfinite(fewer).all() and joined[:, 0].min() > 0
+    np.testing.assert_allclose(joined.sum(0), areas.sum(0), rtol=1e-4)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 99), st.integers(1, 12), st.integers(1, 12))
+def test_merged_tokens_are_as_long_as_their_members(seed, distinct, keep):
     rng = np.random.default_rng(seed)
     tokens = rng.random((distinct, 8))[rng.integers(distinct, size=12)] ** 3
     tokens /= np.linalg.norm(tokens, axis=1, keepdims=True)
-    areas, fewer, joined = merged(tokens, keep, rng)
-    assert fewer.shape == (keep, 8) and joined[:, 0].min() > 0
-    np.testing.assert_allclose(joined.sum(0), areas.sum(0), rtol=1e-4)
+    _, fewer, _ = merged(tokens, keep, rng)
     np.testing.assert_allclose(np.linalg.norm(fewer, axis=1), 1, atol=1e-3)
 
 
